@@ -1,0 +1,1 @@
+"""A linear-chain CRF: compiled loops, and an analytic gradient."""

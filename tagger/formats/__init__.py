@@ -1,0 +1,1 @@
+"""A module a format, reader and writer side by side; `files` chooses among them."""

@@ -1,0 +1,161 @@
+"""Spanloop's JSONL: a record a line, with `text` and optional `spans`, `tokens` and `meta`."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import orjson
+
+from tagger.errors import LineError, TaggerError, quoted
+from tagger.formats.reading import ReadOptions, check_sentence, numbered_lines
+from tagger.text.documents import Document, Sentence
+from tagger.text.sentences import split_sentences
+from tagger.text.spans import Range, Span, clean_spans
+from tagger.text.tokens import locate_words
+
+MAX_META_DEPTH = 50
+
+# Other tools keep their labels here. Reading such a record as unlabelled would lose them.
+_FOREIGN_LABEL_KEYS = ("label", "labels", "entities", "annotations", "ner_tags", "tags")
+_ESCAPED_BREAKS = {0x85: r"\u0085", 0x2028: r"\u2028", 0x2029: r"\u2029"}
+
+
+def recognise(lines: Sequence[str]) -> bool:
+    records = sum(line.lstrip().startswith(('{"', "{'", '{ "')) for line in lines)
+    return 2 * records >= len(lines)
+
+
+def read(text: str, options: ReadOptions) -> Iterator[Document]:
+    for number, line in numbered_lines(text):
+        if line.strip():
+            try:
+                document = _read_record(_parse(line), options)
+            except TaggerError as error:
+                raise LineError(number, error) from None
+            if document.sentences:
+                yield document
+
+
+def write(documents: Iterable[Document]) -> Iterator[str]:
+    for document in documents:
+        for sentence in document.sentences:
+            record: dict[str, Any] = {"text": sentence.text}
+            if sentence.spans is not None:
+                record["spans"] = [span.as_dict() for span in sentence.spans]
+            if sentence.known_labels is not None:
+                record["known_labels"] = sorted(sentence.known_labels)
+            if sentence.tokens:
+                record["tokens"] = [sentence.text[start:end] for start, end in sentence.tokens]
+            if document.meta:
+                record["meta"] = document.meta
+            # Some consumers split lines at these, though JSON lets them stand unescaped.
+            yield orjson.dumps(record).decode().translate(_ESCAPED_BREAKS) + "\n"
+
+
+def _parse(line: str) -> dict[str, Any]:
+    try:
+        record = orjson.loads(line)
+    except orjson.JSONDecodeError as error:
+        raise TaggerError(
+            f"This is not valid JSON ({error.msg}, at column {error.colno}). "
+            "Each line must hold one whole record."
+        ) from None
+    if not isinstance(record, dict):
+        raise TaggerError('Expected a record such as {"text": "…"}, one to a line.')
+    _check_storable(record)
+    return record
+
+
+def _check_storable(value: object, depth: int = 0) -> None:
+    if isinstance(value, str):
+        if "\0" in value:
+            raise TaggerError("The record holds a NUL character (\\u0000). Remove it.")
+    elif isinstance(value, dict | list):
+        if depth > MAX_META_DEPTH:
+            raise TaggerError(f"The record is nested more than {MAX_META_DEPTH} deep. Flatten it.")
+        for inner in [*value, *value.values()] if isinstance(value, dict) else value:
+            if not isinstance(inner, int):
+                _check_storable(inner, depth + 1)
+
+
+def _take(record: dict[str, Any], name: str) -> Any:
+    """Remove a field, in whatever letter case it was written."""
+    if name not in record:
+        name = next((key for key in record if key.strip().lower() == name), name)
+    return record.pop(name, None)
+
+
+def _read_record(record: dict[str, Any], options: ReadOptions) -> Document:
+    text, spans, tokens = _take(record, "text"), _take(record, "spans"), _take(record, "tokens")
+    known, meta = _take(record, "known_labels"), _take(record, "meta")
+    if not isinstance(text, str):
+        raise TaggerError('The record needs a "text" that is a string.')
+    if not options.ignore_labels:
+        _refuse_foreign_labels(record, has_spans=spans is not None)
+    if meta is not None:
+        record |= meta if isinstance(meta, dict) else {"meta": meta}
+
+    if spans is None and tokens is None:
+        sentences = split_sentences(text, options.language)
+    else:
+        sentence = Sentence(text, tokens=_read_tokens(tokens, text))
+        if spans is not None and not options.ignore_labels:
+            sentence.spans = clean_spans(map(_read_span, _as_list(spans, "spans")), text)
+            if known is not None:
+                sentence.known_labels = frozenset(map(str, _as_list(known, "known_labels")))
+        sentences = [sentence] if text.strip() else []
+    return Document(text, [check_sentence(sentence, options) for sentence in sentences], record)
+
+
+def _refuse_foreign_labels(record: dict[str, Any], *, has_spans: bool) -> None:
+    if record.get("answer") in ("reject", "ignore"):
+        raise TaggerError(
+            f'The record\'s "answer" is "{record["answer"]}", so its spans are not gold. '
+            "Remove the record, or import the file as text."
+        )
+    for key in () if has_spans else _FOREIGN_LABEL_KEYS:
+        values = record.get(key)
+        if isinstance(values, list | dict) and values:
+            raise TaggerError(
+                f'The record has "{key}" but no "spans". Give labels as "spans": '
+                '[{"start": 0, "end": 5, "label": "LOC"}], or import the file as text.'
+            )
+
+
+def _as_list(value: object, name: str) -> list[Any]:
+    if not isinstance(value, list):
+        raise TaggerError(f'"{name}" must be a list, not {quoted(value)}.')
+    return value
+
+
+def _read_span(item: object) -> Span:
+    if isinstance(item, dict):
+        fields = dict(item)
+        item = [_take(fields, name) for name in ("start", "end", "label")]
+    match item:
+        case [start, end, str(label)] if _is_whole(start) and _is_whole(end):
+            return Span(int(start), int(end), label)
+    raise TaggerError(
+        f'A span needs whole numbers "start" and "end" and a "label", not {quoted(item, 60)}.'
+    )
+
+
+def _is_whole(value: object) -> bool:
+    """Data frames and spreadsheets write 5 as 5.0 or "5"."""
+    if isinstance(value, str):
+        return value.isdecimal() and len(value) < 10
+    return type(value) is int or (isinstance(value, float) and value.is_integer())
+
+
+def _read_tokens(tokens: object, text: str) -> list[Range] | None:
+    if tokens is None or tokens == []:
+        return None
+    words = []
+    for token in _as_list(tokens, "tokens"):
+        match token:
+            case str(word) | {"text": str(word)}:
+                words.append(word)
+            case [int(start), int(end)] | {"start": int(start), "end": int(end)}:
+                words.append(text[start:end])
+            case _:
+                raise TaggerError(f"A token must be a string, not {quoted(token)}.")
+    return locate_words(words, text)

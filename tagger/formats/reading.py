@@ -1,0 +1,48 @@
+"""What every reader shares: its options, its limit and numbered lines."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from tagger.errors import TaggerError
+from tagger.text.documents import Sentence
+
+MAX_SENTENCE_LENGTH = 100_000
+
+# str.splitlines would also break at U+2028 and others, which a record may hold.
+_LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n)|([^\r\n]+)")
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    format: str | None = None
+    encoding: str | None = None
+    language: str = "en"
+    """Whose abbreviations to heed when raw text is split into sentences."""
+    ignore_labels: bool = False
+    allowed_labels: frozenset[str] | None = None
+
+
+def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
+    for number, match in enumerate(_LINE.finditer(text), 1):
+        yield number, match[1] or match[2] or ""
+
+
+def line_at(text: str, offset: int) -> int:
+    return text.count("\n", 0, offset) + 1
+
+
+def check_sentence(sentence: Sentence, options: ReadOptions) -> Sentence:
+    if len(sentence.text) > MAX_SENTENCE_LENGTH:
+        raise TaggerError(
+            f"This sentence has {len(sentence.text):,} characters, and the limit is "
+            f"{MAX_SENTENCE_LENGTH:,}. Split it."
+        )
+    if options.allowed_labels is not None:
+        for span in sentence.spans or ():
+            if span.label not in options.allowed_labels:
+                raise TaggerError(
+                    f'The label "{span.label}" is not one of '
+                    f"{', '.join(sorted(options.allowed_labels))}. Add the label, or correct it."
+                )
+    return sentence

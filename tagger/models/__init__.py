@@ -1,0 +1,1 @@
+"""Inputs, networks and recipes; the trained tagger; saving and loading it."""

@@ -1,0 +1,62 @@
+"""Choosing a pretrained encoder, and getting its files. Imports no torch."""
+
+import io
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import hf_hub_download, snapshot_download, try_to_load_from_cache
+from tqdm import tqdm
+
+from tagger.errors import TaggerError
+from tagger.progress import Progress, unreported
+
+_BY_LANGUAGE = {"en": "FacebookAI/roberta-base", "zh": "google-bert/bert-base-chinese"}
+_MULTILINGUAL = "FacebookAI/xlm-roberta-base"
+
+# Safetensors only: other weight files are pickles, which can run code.
+_WEIGHTS = "model.safetensors"
+_SMALL_FILES = ["*config.json", "*token*.json", "vocab.*", "merges.txt", "*.model"]
+
+
+def encoder_for(language: str) -> str:
+    return _BY_LANGUAGE.get(language.lower().replace("_", "-").split("-")[0], _MULTILINGUAL)
+
+
+def find_encoder(name: str) -> Path | None:
+    """The encoder's folder, if it is a local one or has been downloaded."""
+    if Path(name).is_dir():
+        return Path(name)
+    try:
+        weights = try_to_load_from_cache(name, _WEIGHTS)
+    except ValueError:
+        return None  # not a hub name, so a folder that is missing
+    return Path(weights).parent if isinstance(weights, str) else None
+
+
+def fetch_encoder(name: str, progress: Progress = unreported) -> Path:
+    """The encoder's folder, after a download if one is needed."""
+    if folder := find_encoder(name):
+        return folder
+    report = partial(progress, f"Downloading {name}")
+    report(0.0)
+
+    class Bar(tqdm):  # type: ignore[type-arg]
+        def __init__(self, **options: Any) -> None:
+            total, initial = options.get("total"), options.get("initial", 0)
+            super().__init__(total=total, initial=initial, file=io.StringIO(), disable=False)
+
+        def update(self, n: float | None = 1) -> None:
+            self.n += n or 0
+            report(min(self.n / self.total, 1.0) if self.total else 0.0)
+
+    try:
+        # The weights come last, so that finding them means that the rest is there.
+        small = snapshot_download(name, allow_patterns=_SMALL_FILES, ignore_patterns=["*/*"])
+        weights = hf_hub_download(name, _WEIGHTS, revision=Path(str(small)).name, tqdm_class=Bar)
+    except Exception as error:  # the hub's client has no one base class for its failures
+        reason = str(error).strip().partition("\n")[0] or type(error).__name__
+        raise TaggerError(
+            f"The encoder {name} is not a folder here and could not be downloaded: {reason}"
+        ) from error
+    return Path(weights).parent

@@ -1,0 +1,10 @@
+"""How long work tells its caller where it is."""
+
+from collections.abc import Callable
+
+Progress = Callable[[str, float], None]
+"""Called with a stage's name and the share of it that is done. Raise in it to cancel."""
+
+
+def unreported(stage: str, share: float) -> None:
+    """The progress of work that nobody watches."""

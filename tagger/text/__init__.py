@@ -1,0 +1,1 @@
+"""Spans, tokens, sentences and tag schemes."""

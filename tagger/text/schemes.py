@@ -1,0 +1,76 @@
+"""Spans as one tag a token, and back."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import regex
+
+from tagger.text.spans import Range, Span
+
+OUTSIDE = "O"
+UNNAMED_LABEL = "ENTITY"
+
+_DASH = r"[\p{Dash_Punctuation}_]"
+_PREFIXED = regex.compile(rf"(?P<role>[BIMELSUbimelsu]){_DASH}(?P<label>.+)")
+_SUFFIXED = regex.compile(rf"(?P<label>.+){_DASH}(?P<role>[BIMELSU])")
+
+
+class Tag(NamedTuple):
+    """A tag of any scheme, reduced to what it says about its token."""
+
+    label: str | None
+    opens: bool = False
+    closes: bool = False
+
+
+@lru_cache(maxsize=4096)
+def parse_tag(tag: str) -> Tag | None:
+    """Read a BIO, IOB1, BIOES, BILOU or BMES tag. None means that it is not one."""
+    if tag in ("O", "o"):
+        return Tag(None)
+    if tag in ("B", "I"):
+        return Tag(UNNAMED_LABEL, opens=tag == "B")
+    if match := _PREFIXED.fullmatch(tag) or _SUFFIXED.fullmatch(tag):
+        role = match["role"].upper()
+        return Tag(match["label"], opens=role in "BSU", closes=role in "ELSU")
+    return None
+
+
+def tags_to_spans(tags: Iterable[Tag], tokens: Sequence[Range]) -> list[Span]:
+    """Follow conlleval: an inside tag that continues nothing opens a span."""
+    spans: list[Span] = []
+    open_label = None
+    for tag, (start, end) in zip(tags, tokens, strict=True):
+        if tag.label is not None:
+            if tag.label == open_label and not tag.opens:
+                start = spans.pop().start
+            spans.append(Span(start, end, tag.label))
+        open_label = None if tag.closes else tag.label
+    return spans
+
+
+def spans_to_bio(spans: Iterable[Span], tokens: Sequence[Range]) -> list[str]:
+    """Tag every token that a span touches. Of two spans in one token, the first has it."""
+    tags = [OUTSIDE] * len(tokens)
+    free = 0
+    for span in spans:
+        touched = tokens_touched(span, tokens)
+        first = max(touched.start, free)
+        for index in range(first, touched.stop):
+            tags[index] = f"{'B' if index == first else 'I'}-{span.label}"
+        free = touched.stop
+    return tags
+
+
+def tokens_touched(span: Span, tokens: Sequence[Range]) -> range:
+    return range(
+        bisect_right(tokens, span.start, key=lambda token: token[1]),
+        bisect_left(tokens, span.end, key=lambda token: token[0]),
+    )
+
+
+def bio_tags(labels: Iterable[str]) -> list[str]:
+    """O, then B- and I- for each label in turn: the order of a model's outputs."""
+    return [OUTSIDE, *(f"{role}-{label}" for label in labels for role in "BI")]

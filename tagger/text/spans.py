@@ -1,0 +1,76 @@
+"""Spans: half-open ranges of Unicode code points, each with a label."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+
+from tagger.errors import TaggerError, quoted
+
+Range = tuple[int, int]
+
+MAX_LABEL_LENGTH = 100
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Span:
+    start: int
+    end: int
+    label: str
+    confidence: float | None = field(default=None, compare=False)
+
+    def overlaps(self, other: "Span") -> bool:
+        return self.start < other.end and other.start < self.end
+
+    def as_dict(self) -> dict[str, int | str | float]:
+        fields: dict[str, int | str | float] = {
+            "start": self.start,
+            "end": self.end,
+            "label": self.label,
+        }
+        if self.confidence is not None:
+            fields["confidence"] = round(self.confidence, 4)
+        return fields
+
+
+def trim(text: str, start: int, end: int) -> Range:
+    """Leave out the white space at a range's edges; a blank range comes back empty."""
+    inner = text[start:end].lstrip()
+    start = end - len(inner)
+    return start, start + len(inner.rstrip())
+
+
+def clean_label(label: str) -> str:
+    name = " ".join(label.split())
+    if not name or len(name) > MAX_LABEL_LENGTH or "\0" in name:
+        raise TaggerError(
+            f"{quoted(label)} cannot be a label. Use 1 to {MAX_LABEL_LENGTH} characters of text."
+        )
+    return name
+
+
+def clean_spans(spans: Iterable[Span], text: str) -> list[Span]:
+    """Sort and trim spans, and refuse any that BIO tags over this text could not hold."""
+    cleaned = sorted({_clean_span(span, text) for span in spans})
+    for first, second in pairwise(cleaned):
+        if first.overlaps(second):
+            raise TaggerError(
+                f"The spans {_describe(first, text)} and {_describe(second, text)} overlap. "
+                "Keep one of them."
+            )
+    return cleaned
+
+
+def _clean_span(span: Span, text: str) -> Span:
+    if span.start < 0 or span.end > len(text):
+        raise TaggerError(
+            f"The span [{span.start}, {span.end}) lies outside its text, which has {len(text)} "
+            "characters. Offsets count Unicode code points from 0."
+        )
+    start, end = trim(text, span.start, span.end)
+    if span.start >= span.end or start == end:
+        raise TaggerError(f"The span [{span.start}, {span.end}) covers no text. Remove it.")
+    return replace(span, start=start, end=end, label=clean_label(span.label))
+
+
+def _describe(span: Span, text: str) -> str:
+    return f"{quoted(text[span.start : span.end])} ({span.label}, [{span.start}, {span.end}))"
