@@ -9,7 +9,9 @@ from tagger.text.schemes import parse_tag, spans_to_bio, tags_to_spans
 
 
 def train_and_tag(training, test):
-    trainer = pycrfsuite.Trainer(params={"c1": 0.1, "c2": 0.1, "max_iterations": 100}, verbose=False)
+    trainer = pycrfsuite.Trainer(
+        params={"c1": 0.1, "c2": 0.1, "max_iterations": 100}, verbose=False
+    )
     trainer.set("feature.possible_transitions", True)
     for sentence in training:
         trainer.append(_features(sentence), spans_to_bio(sentence.spans, sentence.tokens))
@@ -21,7 +23,9 @@ def train_and_tag(training, test):
 
 
 def _features(sentence):
-    words = ["<s>"] * 2 + [sentence.text[start:end] for start, end in sentence.tokens] + ["</s>"] * 2
+    words = (
+        ["<s>"] * 2 + [sentence.text[start:end] for start, end in sentence.tokens] + ["</s>"] * 2
+    )
     lower = [word.lower() for word in words]
     shapes = [_shape(word) for word in words]
     return [
@@ -39,6 +43,11 @@ def _features(sentence):
 
 
 def _shape(word):
-    for pattern, kind in (("[A-Z]+", "X"), ("[a-z]+", "x"), (r"\d+", "0"), ("[\u4e00-\u9fff]+", "h")):
+    for pattern, kind in (
+        ("[A-Z]+", "X"),
+        ("[a-z]+", "x"),
+        (r"\d+", "0"),
+        ("[\u4e00-\u9fff]+", "h"),
+    ):
         word = re.sub(pattern, kind, word)
     return word

@@ -78,7 +78,8 @@ def transition_counts(
                 if factor != 0.0:
                     for target in range(size):
                         counts[source, target] += factor * onward[t + 1, target]
-    return counts * weights
+    counts *= weights
+    return counts
 
 
 @njit(cache=True, nogil=True)

@@ -20,7 +20,11 @@ class CRF(nn.Module):
         self.register_buffer("forbidden", torch.from_numpy(~allowed), persistent=False)
 
     def loss(
-        self, emissions: Tensor, offsets: np.ndarray, gold: np.ndarray, costs: np.ndarray | float = 0
+        self,
+        emissions: Tensor,
+        offsets: np.ndarray,
+        gold: np.ndarray,
+        costs: np.ndarray | float = 0,
     ) -> Tensor:
         """The negative log-likelihood of the gold tags, summed over the batch.
 
@@ -28,7 +32,8 @@ class CRF(nn.Module):
         are left finite, the likelihood sums over them. `costs` are added to the rivals' scores,
         so that the gold has to win by that margin.
         """
-        loss: Tensor = _Loss.apply(emissions, self._masked_transitions(), offsets, gold, costs)
+        steps = self._masked_transitions()
+        loss: Tensor = _Loss.apply(emissions, steps, offsets, gold, costs)  # type: ignore[no-untyped-call]
         return loss
 
     def decode(self, emissions: Tensor, offsets: np.ndarray) -> np.ndarray:

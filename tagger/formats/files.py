@@ -63,12 +63,15 @@ def read_documents(content: bytes, name: str, options: ReadOptions) -> Iterator[
 
 
 def _decode(content: bytes, encoding: str | None) -> str:
-    encoding = encoding or chardet.detect(
-        content,
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
-        max_bytes=len(content) + 1,
-        prefer_superset=True,
-    )["encoding"]
+    encoding = (
+        encoding
+        or chardet.detect(
+            content,
+            encoding_era=chardet.EncodingEra.MODERN_WEB,
+            max_bytes=len(content) + 1,
+            prefer_superset=True,
+        )["encoding"]
+    )
     if encoding is None:
         raise TaggerError(f"This is a binary file, not text. {_FORMATS_READ}")
     try:

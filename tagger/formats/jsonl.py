@@ -127,7 +127,7 @@ def _as_list(value: object, name: str) -> list[Any]:
     return value
 
 
-def _read_span(item: object) -> Span:
+def _read_span(item: Any) -> Span:
     if isinstance(item, dict):
         fields = dict(item)
         item = [_take(fields, name) for name in ("start", "end", "label")]

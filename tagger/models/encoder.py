@@ -158,7 +158,9 @@ def _pool(pieces: Tensor, offsets: Sequence[tuple[int, int]], text: str) -> Tens
     """Average the pieces that overlap each token. A token that has none gets zeros."""
     # Offsets count the space that was put in front of the text.
     starts, ends = [start - 1 for start, _ in offsets], [end - 1 for _, end in offsets]
-    bounds = [(bisect_right(ends, start), bisect_left(starts, end)) for start, end in tokenize(text)]
+    bounds = [
+        (bisect_right(ends, start), bisect_left(starts, end)) for start, end in tokenize(text)
+    ]
     first, stop = np.array(bounds, dtype=np.int64).reshape(-1, 2).T
     stop = np.maximum(first, stop)
     sums = torch.cat([pieces.new_zeros(1, pieces.shape[1]), pieces.cumsum(0)])

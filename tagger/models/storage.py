@@ -79,4 +79,6 @@ def load(
         raise
     except (KeyError, OSError, RuntimeError, SafetensorError, TypeError, ValueError) as error:
         reason = str(error).partition("\n")[0]
-        raise TaggerError(f"The model in {folder} is damaged ({reason}). Train it again.") from error
+        raise TaggerError(
+            f"The model in {folder} is damaged ({reason}). Train it again."
+        ) from error

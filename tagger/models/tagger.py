@@ -92,7 +92,7 @@ class Tagger:
 
 
 def _fit_to_tokens(spans: list[Span], tokens: list[Range] | None) -> list[Span]:
-    """Widen spans to the tokens that their sentence came with; of two that meet, the first stays."""
+    """Widen spans to the tokens that their sentence came with. Of two that meet, one stays."""
     if not tokens:
         return spans
     fitted: list[Span] = []

@@ -10,7 +10,7 @@ from tagger.text.spans import trim
 
 _LINE = re.compile(r"[^\r\n]+")
 _PARAGRAPH = re.compile(r"(?:[^\S\r\n]*+[^\r\n]+(?:\r\n?|\n)?)+")
-_STOPS = tuple(".!?。！？\"”")
+_STOPS = tuple('.!?。！？"”')
 _WRAP_WIDTHS = range(40, 133)
 
 

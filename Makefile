@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test install lint
+
+run: install
+	@$(BIN)/spanloop serve $(ARGS)
+
+install: .venv/.installed
+
+.venv/.installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --constraint constraints.txt --editable '.[team,benchmarks,dev]'
+	touch $@
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --no-audit --no-fund
+
+test: install
+	@bash .ci/install-test-tools
+	@$(MAKE) --no-print-directory lint
+	node --test tests/frontend/*.test.js
+	$(BIN)/pytest $(ARGS)
+
+lint: install node_modules/.package-lock.json
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	npx tsc

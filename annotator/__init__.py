@@ -1,0 +1,1 @@
+"""The web app: one Django app, a subpackage a subject."""

@@ -1,0 +1,45 @@
+"""The HTTP API: its routers, who may call it, and how refusals are answered."""
+
+from functools import partial
+
+from django.core.exceptions import PermissionDenied, RequestDataTooBig
+from django.http import HttpRequest, HttpResponse
+from ninja import NinjaAPI
+from ninja.errors import ValidationError
+
+from annotator.accounts.api import Session, Token
+from annotator.errors import Conflict, Unavailable
+from annotator.labelling.api import router as labelling
+from annotator.projects.api import router as projects
+from annotator.training.api import router as training
+from tagger.errors import TaggerError
+
+api = NinjaAPI(
+    title="Spanloop",
+    description="Get a token with `spanloop token NAME`. Offsets count Unicode code points.",
+    auth=[Token(), Session()],
+)
+for router in (projects, labelling, training):
+    api.add_router("", router)
+
+
+def _refuse(status: int, request: HttpRequest, error: object) -> HttpResponse:
+    return api.create_response(request, {"detail": str(error)}, status=status)
+
+
+for kind, status in (
+    (PermissionDenied, 403),
+    (Conflict, 409),
+    (RequestDataTooBig, 413),
+    (TaggerError, 422),
+    (Unavailable, 503),
+):
+    api.add_exception_handler(kind, partial(_refuse, status))
+
+
+@api.exception_handler(ValidationError)
+def _refuse_malformed(request: HttpRequest, error: ValidationError) -> HttpResponse:
+    """One sentence, like every other refusal."""
+    first = error.errors[0]
+    field = ".".join(str(part) for part in first["loc"] if part not in ("body", "query", "path"))
+    return _refuse(422, request, f"{field or 'The body'}: {first['msg']}.")

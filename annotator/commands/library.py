@@ -1,0 +1,186 @@
+"""The commands that need no database."""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from annotator.commands import options
+from annotator.commands.terminal import progress_bar, say, write_result
+from tagger.errors import TaggerError, counted
+
+if TYPE_CHECKING:
+    from tagger.models.tagger import Tagger
+    from tagger.scoring.scores import Scores
+    from tagger.text.documents import Document, Sentence
+
+_MODEL = click.Path(exists=True, file_okay=False, path_type=Path)
+_TAGGED_AT_ONCE = 2000
+
+
+@click.command()
+@click.argument("file", type=options.INPUT_FILE)
+@click.option("--to", type=options.WRITTEN_FORMATS, required=True)
+@options.output
+@options.reading
+def convert(
+    file: Path, to: str, output: Path | None, format: str | None, encoding: str | None
+) -> None:
+    """Convert FILE to another format."""
+    from tagger.formats.files import WRITERS
+
+    # Written in full first, so that a fault late in the file leaves no half result.
+    write_result(list(WRITERS[to](_read(file, format, encoding))), output)
+
+
+@click.command()
+@click.argument("file", type=options.INPUT_FILE)
+@click.option("--out", type=click.Path(path_type=Path), required=True, help="The model's folder.")
+@click.option("--recipe", default="quick", show_default=True, help="quick, or features.")
+@click.option("--dev", type=options.INPUT_FILE, help="Score the model on this file.")
+@click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True)
+@options.device
+@click.option("--language", help="Such as en or zh. By default it is detected.")
+@click.option("--encoder", envvar="SPANLOOP_ENCODER", help="A Hugging Face name, or a folder.")
+@options.reading
+def train(
+    file: Path,
+    out: Path,
+    recipe: str,
+    dev: Path | None,
+    seed: int,
+    device: str,
+    language: str | None,
+    encoder: str | None,
+    format: str | None,
+    encoding: str | None,
+) -> None:
+    """Train a tagger on the labelled sentences of FILE."""
+    sentences = _read_gold(file, format, encoding)
+    held_out = _read_gold(dev, format, encoding) if dev else None
+
+    from tagger.learning.training import train
+    from tagger.models.storage import check_destination
+
+    check_destination(out)
+    with progress_bar() as progress:
+        tagger = train(
+            sentences,
+            recipe,
+            language=language,
+            encoder=encoder,
+            seed=seed,
+            device=device,
+            progress=progress,
+        )
+    tagger.save(out)
+    say(f"Trained on {counted(len(sentences), 'sentence')}, and saved the model in {out}.")
+    if held_out:
+        click.echo(_table(_score(tagger, held_out)))
+
+
+@click.command()
+@click.argument("folder", type=_MODEL, metavar="DIR")
+@click.argument("file", type=options.INPUT_FILE)
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, with scores from 0 to 1.")
+@options.device
+@options.reading
+def evaluate(
+    folder: Path, file: Path, as_json: bool, device: str, format: str | None, encoding: str | None
+) -> None:
+    """Score the model in DIR on the labelled sentences of FILE."""
+    gold = _read_gold(file, format, encoding)
+    scores = _score(_load(folder, device), gold)
+    click.echo(json.dumps(scores.as_dict(), indent=2) if as_json else _table(scores))
+
+
+@click.command()
+@click.argument("folder", type=_MODEL, metavar="DIR")
+@click.argument("file", type=options.INPUT_FILE, default="-")
+@click.option("--to", type=options.WRITTEN_FORMATS, default="jsonl", show_default=True)
+@options.output
+@options.device
+@options.reading
+def tag(
+    folder: Path,
+    file: Path,
+    to: str,
+    output: Path | None,
+    device: str,
+    format: str | None,
+    encoding: str | None,
+) -> None:
+    """Tag FILE, or standard input, with the model in DIR. Labels in the input are ignored."""
+    from tagger.formats.files import WRITERS
+
+    tagger = _load(folder, device)
+    documents = _read(file, format, encoding, language=tagger.language, ignore_labels=True)
+    write_result(WRITERS[to](_tagged(tagger, documents)), output)
+
+
+def _read(
+    file: Path,
+    format: str | None,
+    encoding: str | None,
+    language: str = "en",
+    ignore_labels: bool = False,
+) -> Iterator["Document"]:
+    from tagger.formats.files import read_bytes, read_documents
+    from tagger.formats.reading import ReadOptions
+
+    wanted = ReadOptions(format, encoding, language, ignore_labels)
+    if str(file) == "-":
+        return read_documents(sys.stdin.buffer.read(), "standard input", wanted)
+    return read_documents(read_bytes(file), str(file), wanted)
+
+
+def _read_gold(file: Path, format: str | None, encoding: str | None) -> list["Sentence"]:
+    sentences = (s for document in _read(file, format, encoding) for s in document.sentences)
+    gold = [sentence for sentence in sentences if sentence.spans is not None]
+    if not gold:
+        raise TaggerError(f"{file} has no labelled sentences. Give CoNLL, or JSONL with spans.")
+    return gold
+
+
+def _load(folder: Path, device: str) -> "Tagger":
+    from tagger.models.storage import load
+
+    with progress_bar() as progress:
+        return load(folder, device, progress)
+
+
+def _tagged(tagger: "Tagger", documents: Iterable["Document"]) -> Iterator["Document"]:
+    """Each sentence comes back as a document of its own, so that a long one is never held whole."""
+    parts = (
+        replace(document, sentences=[sentence], marked=document.marked and index == 0)
+        for document in documents
+        for index, sentence in enumerate(document.sentences)
+    )
+    while chunk := list(islice(parts, _TAGGED_AT_ONCE)):
+        predictions = tagger.predict([part.sentences[0] for part in chunk], remember=False)
+        for part, prediction in zip(chunk, predictions, strict=True):
+            yield replace(part, sentences=[replace(part.sentences[0], spans=prediction.spans)])
+
+
+def _score(tagger: "Tagger", gold: list["Sentence"]) -> "Scores":
+    from tagger.scoring.scores import score
+
+    with progress_bar() as progress:
+        predictions = tagger.predict(gold, progress, remember=False)
+    return score(gold, [prediction.spans for prediction in predictions])
+
+
+def _table(scores: "Scores") -> str:
+    lines = ["precision  recall      F1  entities  label"]
+    for label, counts in [*scores.labels.items(), ("(all)", scores.overall)]:
+        shares = f"{100 * counts.precision:9.1f}{100 * counts.recall:8.1f}{100 * counts.f1:8.1f}"
+        lines.append(f"{shares}{counts.gold:10,}  {label}")
+    return "\n".join(lines)
+
+
+COMMANDS = (convert, train, evaluate, tag)

@@ -1,0 +1,43 @@
+"""The commands that keep running: the web server and the worker."""
+
+import click
+
+from annotator.commands import options
+from annotator.commands.terminal import say
+from annotator.startup import start_django
+
+_QUEUES = ("loop", "tag", "files", "long")
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True)
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
+@click.option("--no-browser", is_flag=True, help="Do not open the browser.")
+@click.option("--no-workers", is_flag=True, help="Leave jobs to `spanloop worker` processes.")
+@options.data_dir
+def serve(host: str, port: int, no_browser: bool, no_workers: bool) -> None:
+    """Start the web server and its workers. Ctrl-C stops all of it."""
+    start_django()
+    from annotator.server import run_server
+
+    run_server(host, port, browser=not no_browser, workers=not no_workers, say=say)
+
+
+@click.command()
+@click.option("--queues", default=",".join(_QUEUES), show_default=True)
+@click.option("--supervised", is_flag=True, hidden=True)
+@options.data_dir
+def worker(queues: str, supervised: bool) -> None:
+    """Run background jobs until interrupted."""
+    chosen = [queue.strip() for queue in queues.split(",")]
+    if not set(chosen) <= set(_QUEUES):
+        raise click.BadParameter(f"choose from {', '.join(_QUEUES)}.", param_hint="--queues")
+    start_django()
+    from annotator.jobs.worker import run_worker
+
+    if not supervised:
+        say(f"Working on {', '.join(chosen)}. Ctrl-C stops.")
+    run_worker(chosen, supervised=supervised)
+
+
+COMMANDS = (serve, worker)

@@ -1,0 +1,117 @@
+"""The import job: all of its files arrive, or none does."""
+
+import hashlib
+from collections.abc import Sequence
+
+from django.db.models import QuerySet
+
+from annotator.exchange.models import Import
+from annotator.exchange.operations import ImportFile, ImportRequest, remove_uploads
+from annotator.exchange.staging import Stage, discard
+from annotator.jobs.models import Job
+from annotator.jobs.operations import request_job
+from annotator.jobs.runs import Run
+from annotator.labelling.check_set import draw_from_import, prefer_dev_split
+from annotator.labelling.models import Sentence
+from annotator.projects.access import lock_project
+from annotator.projects.labels import Labels, add_labels
+from annotator.projects.models import Project
+from annotator.training.operations import request_training
+from tagger.errors import counted
+from tagger.formats.files import read_bytes, read_documents
+from tagger.formats.reading import ReadOptions
+from tagger.text.language import detect_language
+from tagger.text.spans import clean_label
+
+_LANGUAGE_SAMPLE = 200
+
+
+def run_import(run: Run) -> str:
+    request = ImportRequest.model_validate(run.job.parameters)
+    project = run.job.project
+    # A project runs one import at a time, so whatever is hidden was left by a run that died.
+    discard(project.imports.filter(published=False))
+    try:
+        if run.job.import_set.exists():
+            report = "The files were imported."  # by an attempt that died just after publishing
+        else:
+            report = _import_files(run, request)
+    except Exception:
+        remove_uploads(request.files)
+        raise
+    remove_uploads(request.files)
+    return report
+
+
+def _import_files(run: Run, request: ImportRequest) -> str:
+    project = run.job.project
+    known = frozenset([*Labels(project).ids, *map(clean_label, request.labels)])
+    options = ReadOptions(
+        format=request.format,
+        encoding=request.encoding,
+        language=project.language or "en",
+        ignore_labels=request.mode == Import.Mode.TEXT,
+        allowed_labels=None if request.accept_new_labels else known,
+    )
+    stage = Stage(project)
+    try:
+        report = [_stage_file(run, stage, file, request, options) for file in request.files]
+        held = 0
+        for source in stage.sources:
+            held += draw_from_import(source, held)
+        language = _language_of(project)
+        with run.publishing():
+            added = _publish(project, stage, request.labels, language)
+    except BaseException:
+        discard(_rows(stage.sources).filter(published=False))
+        raise
+    return " ".join([*report, f"New labels: {', '.join(added)}."] if added else report)
+
+
+def _stage_file(
+    run: Run, stage: Stage, file: ImportFile, request: ImportRequest, options: ReadOptions
+) -> str:
+    content = read_bytes(file.path)
+    digest = hashlib.sha256(content).hexdigest()
+    imports = run.job.project.imports
+    if imports.filter(digest=digest, mode=request.mode).exists():
+        return f"{file.name} has been imported before, so nothing was added."
+    source = imports.create(
+        job=run.job, name=file.name, digest=digest, mode=request.mode, split=request.split
+    )
+    for characters in stage.write(source, read_documents(content, file.name, options)):
+        run.progress(f"{file.name}: {source.sentences:,} sentences", characters / len(content))
+    gold = f", {source.done:,} with gold" if source.done else ""
+    return f"Imported {counted(source.sentences, 'sentence')} from {file.name}{gold}."
+
+
+def _language_of(project: Project) -> str:
+    texts: list[tuple[int, str]] = []
+    for state in (Sentence.State.OPEN, Sentence.State.DONE):
+        shuffled = Sentence.objects.filter(project=project, state=state).order_by("digest")
+        texts += shuffled.values_list("digest", "text")[:_LANGUAGE_SAMPLE]
+    if project.language_given or not texts:
+        return project.language
+    return detect_language([text for _, text in sorted(texts)[:_LANGUAGE_SAMPLE]])
+
+
+def _publish(project: Project, stage: Stage, labels: Sequence[str], language: str) -> list[str]:
+    project = lock_project(project)
+    added = add_labels(None, project, [*labels, *sorted(stage.label_ids)])
+    stage.complete_label_set(project)
+    _rows(stage.sources).update(published=True)
+    prefer_dev_split(project)
+    if not project.language_given:
+        project.language = language
+        project.save(update_fields=["language"])
+    if any(source.done for source in stage.sources):
+        request_training(project)
+    if project.live_model_id:
+        request_job(project, Job.Kind.SUGGEST)
+    elif stage.sources:
+        request_job(project, Job.Kind.ENCODER)
+    return added
+
+
+def _rows(sources: Sequence[Import]) -> QuerySet[Import]:
+    return Import.objects.filter(pk__in=[source.pk for source in sources])

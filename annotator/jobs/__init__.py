@@ -1,0 +1,1 @@
+"""Background work. The job table is the truth; a Celery message is only a wake-up."""

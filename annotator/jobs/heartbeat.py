@@ -1,0 +1,88 @@
+"""Keeping a process's claim on its jobs alive, and recovering the jobs of those that died."""
+
+import logging
+import os
+import socket
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import timedelta
+from threading import Event, Thread
+
+from django.db import DatabaseError, IntegrityError, close_old_connections, connection, transaction
+from django.utils import timezone
+
+from annotator.jobs.models import Job, Worker
+from annotator.jobs.operations import PRESUMED_DEAD_AFTER, cancel_jobs
+
+MAX_ATTEMPTS = 4
+
+_BEAT_SECONDS = 3
+_LOOP_JOBS_KEPT_FOR = timedelta(days=7)
+
+logger = logging.getLogger(__name__)
+
+
+def worker_name(pid: int | None = None) -> str:
+    return f"{socket.gethostname()}:{pid or os.getpid()}"
+
+
+@contextmanager
+def heartbeat(
+    queues: Sequence[str], after_beat: Callable[[], None] = lambda: None
+) -> Iterator[None]:
+    """Register this process as a worker. Jobs that it leaves unfinished are requeued."""
+    stopping = Event()
+
+    def keep_beating() -> None:
+        while not stopping.wait(_BEAT_SECONDS):
+            try:
+                close_old_connections()
+                beat(worker_name(), queues)
+                sweep()
+                after_beat()
+            except DatabaseError as error:
+                logger.warning("The database took no heartbeat: %s", error)
+        connection.close()
+
+    forget_worker(worker_name())  # a restarted container has its predecessor's name
+    beat(worker_name(), queues)
+    thread = Thread(target=keep_beating, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        thread.join()
+        forget_worker(worker_name())
+
+
+def beat(name: str, queues: Sequence[str]) -> None:
+    Worker.objects.update_or_create({"queues": queues, "seen_at": timezone.now()}, name=name)
+
+
+def forget_worker(name: str) -> None:
+    Worker.objects.filter(name=name).delete()
+    sweep()
+
+
+def sweep() -> None:
+    now = timezone.now()
+    Worker.objects.filter(seen_at__lt=now - PRESUMED_DEAD_AFTER).delete()
+    orphans = Job.objects.filter(state=Job.State.RUNNING, worker=None)
+    orphans.filter(attempts__gte=MAX_ATTEMPTS).update(
+        state=Job.State.FAILED,
+        message=f"Its worker stopped {MAX_ATTEMPTS} times. It may have run out of memory.",
+        finished_at=now,
+    )
+    for pk in orphans.values_list("pk", flat=True):
+        try:
+            with transaction.atomic():
+                orphans.filter(pk=pk).update(state=Job.State.QUEUED, stage="", progress=0)
+        except IntegrityError:  # a job that will do the same work is queued already
+            cancel_jobs(orphans.filter(pk=pk))
+
+
+def prune_jobs() -> None:
+    """Every few saves make a job, so old ones go."""
+    old = timezone.now() - _LOOP_JOBS_KEPT_FOR
+    Job.objects.filter(queue="loop", finished_at__lt=old).delete()

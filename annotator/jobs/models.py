@@ -1,0 +1,56 @@
+from django.db import models
+from django.db.models import Q
+
+from annotator.accounts.models import User
+from annotator.projects.models import Project
+
+
+class Worker(models.Model):
+    """A process that runs jobs. If its heartbeat stops, its row goes and its jobs are requeued."""
+
+    name = models.CharField(max_length=300, primary_key=True)
+    queues = models.JSONField(default=list)
+    seen_at = models.DateTimeField()
+
+
+class Job(models.Model):
+    class Kind(models.TextChoices):
+        TRAIN = "train", "Training"
+        SUGGEST = "suggest", "Suggesting"
+        ENCODER = "encoder", "Getting the encoder"
+        IMPORT = "import", "Importing"
+
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="jobs", db_index=False)
+    kind = models.CharField(max_length=20, choices=Kind)
+    queue = models.CharField(max_length=20)
+    parameters = models.JSONField(default=dict)
+    requested_by = models.ForeignKey(User, models.SET_NULL, null=True)
+    state = models.CharField(max_length=20, choices=State, default=State.QUEUED, db_index=True)
+    worker = models.ForeignKey(Worker, models.SET_NULL, null=True)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    stage = models.CharField(max_length=300, blank=True)
+    progress = models.FloatField(default=0)
+    # The outcome, or the reason for a failure.
+    message = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["project", "kind", "id"], name="latest_jobs")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["project", "kind"],
+                condition=Q(state="queued") & ~Q(kind="import"),
+                name="requests_coalesce",
+            ),
+            models.UniqueConstraint(
+                fields=["project", "queue"], condition=Q(state="running"), name="one_run_a_queue"
+            ),
+        ]

@@ -1,0 +1,73 @@
+"""Asking for jobs, cancelling them, and reading where they stand."""
+
+import logging
+from datetime import timedelta
+from functools import partial
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from annotator.accounts.operations import Actor
+from annotator.jobs.celery import app
+from annotator.jobs.kinds import HANDLING
+from annotator.jobs.models import Job, Worker
+from annotator.projects.models import Project
+
+PRESUMED_DEAD_AFTER = timedelta(seconds=20)
+
+_ACTIVE = (Job.State.QUEUED, Job.State.RUNNING)
+
+logger = logging.getLogger(__name__)
+
+
+def create_job(
+    project: Project, kind: Job.Kind, actor: Actor, parameters: dict[str, Any], *, wake: bool = True
+) -> Job:
+    queue = HANDLING[kind].queue
+    if wake:
+        transaction.on_commit(partial(wake_worker, queue))
+    return project.jobs.create(kind=kind, queue=queue, requested_by=actor, parameters=parameters)
+
+
+@transaction.atomic
+def request_job(project: Project, kind: Job.Kind, actor: Actor = None) -> Job:
+    """Queue a job, unless one like it is queued already."""
+    # This locks the queued row, so no worker starts it before the caller's change is committed.
+    job, created = project.jobs.update_or_create(
+        kind=kind,
+        state=Job.State.QUEUED,
+        defaults={"requested_by": actor} if actor else {},
+        create_defaults={"requested_by": actor, "queue": HANDLING[kind].queue},
+    )
+    if created:
+        transaction.on_commit(partial(wake_worker, job.queue))
+    return job
+
+
+def wake_worker(queue: str) -> None:
+    try:
+        app.send_task("wake", [queue], queue=queue, ignore_result=True)
+    except Exception as error:  # the change is saved, and the workers' sweep will find its job
+        logger.warning("The broker took no message: %s", error)
+
+
+def cancel_jobs(jobs: QuerySet[Job]) -> int:
+    """A running job stops at its next report of progress, and publishes nothing."""
+    return jobs.filter(state__in=_ACTIVE).update(
+        state=Job.State.CANCELLED, message="The last run was cancelled.", finished_at=timezone.now()
+    )
+
+
+def active_jobs(project: Project) -> QuerySet[Job]:
+    return project.jobs.filter(state__in=_ACTIVE).order_by("pk")
+
+
+def last_finished(project: Project, kind: Job.Kind) -> Job | None:
+    return project.jobs.filter(kind=kind).exclude(state__in=_ACTIVE).order_by("pk").last()
+
+
+def is_served(queue: str) -> bool:
+    living = Worker.objects.filter(seen_at__gt=timezone.now() - PRESUMED_DEAD_AFTER)
+    return any(queue in queues for queues in living.values_list("queues", flat=True))

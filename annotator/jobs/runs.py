@@ -1,0 +1,93 @@
+"""Claiming a job and running it."""
+
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from annotator.jobs.kinds import HANDLING
+from annotator.jobs.models import Job
+from tagger.errors import TaggerError
+from tagger.progress import Progress, unreported
+
+_REPORT_EVERY_SECONDS = 0.25
+
+logger = logging.getLogger(__name__)
+
+
+class Stopped(BaseException):
+    """The job was cancelled, or given to another worker. No `except Exception` swallows this."""
+
+
+class Run:
+    """One attempt at a job. It can write to the job's row only while the job is still its own."""
+
+    def __init__(self, job: Job, watcher: Progress = unreported) -> None:
+        self.job = job
+        self._watcher = watcher
+        self._reported_at = 0.0
+
+    def progress(self, stage: str, share: float) -> None:
+        if time.monotonic() - self._reported_at >= _REPORT_EVERY_SECONDS:
+            self._watcher(stage, share)
+            self._update(stage=stage, progress=share)
+            self._reported_at = time.monotonic()
+
+    @contextmanager
+    def publishing(self) -> Iterator[None]:
+        """A transaction that a cancelled or superseded run cannot commit."""
+        with transaction.atomic():
+            yield
+            self._update(progress=1.0)
+
+    def execute(self) -> None:
+        try:
+            message = import_string(HANDLING[self.job.kind].handler)(self)
+        except Stopped:
+            return
+        except TaggerError as error:
+            self._finish(Job.State.FAILED, str(error))
+        except Exception as error:
+            if not isinstance(error, OSError):
+                logger.exception("Job %s failed", self.job.pk)
+            self._finish(Job.State.FAILED, f"{type(error).__name__}: {error}")
+        else:
+            self._finish(Job.State.DONE, message)
+
+    def _finish(self, state: Job.State, message: str) -> None:
+        self._row().update(state=state, message=message, finished_at=timezone.now())
+
+    def _update(self, **fields: object) -> None:
+        if not self._row().update(**fields):
+            raise Stopped
+
+    def _row(self) -> QuerySet[Job]:
+        running = Job.objects.filter(pk=self.job.pk, state=Job.State.RUNNING)
+        return running.filter(attempts=self.job.attempts)
+
+
+def claim(job: Job, worker: str) -> bool:
+    """Take a queued job, unless another worker is first or its project has a run on its queue."""
+    queued = Job.objects.filter(pk=job.pk, state=Job.State.QUEUED, attempts=job.attempts)
+    try:
+        with transaction.atomic():
+            if not queued.update(state=Job.State.RUNNING, worker=worker, attempts=job.attempts + 1):
+                return False
+            job.refresh_from_db()
+    except IntegrityError:
+        return False
+    return True
+
+
+def run_next(queue: str, worker: str) -> bool:
+    """Run the queue's oldest job that can be had. False if there is none."""
+    for job in Job.objects.filter(state=Job.State.QUEUED, queue=queue).order_by("pk"):
+        if claim(job, worker):
+            Run(job).execute()
+            return True
+    return False

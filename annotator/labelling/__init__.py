@@ -1,0 +1,1 @@
+"""Sentences, who labels which, and their answers."""

@@ -1,0 +1,62 @@
+"""Which sentences are held out from training, to score and gate models."""
+
+from django.db.models import Max
+
+from annotator.exchange.models import Import
+from annotator.labelling.models import Sentence
+from annotator.labelling.queries import has_gold_twin, published_sentences, random_draws
+from annotator.projects.models import Project
+
+
+def draw_if_due(project: Project) -> Sentence | None:
+    """On its share of turns, put a random sentence and its duplicates in the check set."""
+    percent = project.check_percent if _room(project) else project.later_check_percent
+    turn = project.handed_out
+    if (turn + 1) * percent // 100 == turn * percent // 100:
+        return None
+    sentence = random_draws(project).first()
+    if sentence is not None:
+        twins = Sentence.objects.filter(
+            project=project, state=Sentence.State.OPEN, digest=sentence.digest
+        )
+        twins.update(in_check_set=True)
+        # The hash's last digits are as good as dice, and independent of the order it gives.
+        sentence.blind = (
+            turn >= project.blind_after and sentence.digest % 100 < project.blind_percent
+        )
+        sentence.in_check_set = True
+        sentence.save(update_fields=["blind"])
+    return sentence
+
+
+def draw_from_import(source: Import, held_already: int = 0) -> int:
+    """Put a random share of a hidden import's gold in the check set, and return its size."""
+    project = source.project
+    if source.split in (Import.Split.DEV, Import.Split.TEST) or _has_dev_gold(project):
+        return 0
+    room = max(0, _room(project) - held_already)
+    early = min(source.done, room * 100 // project.check_percent) if project.check_percent else 0
+    late = source.done - early if project.check_percent or not room else 0
+    wanted = (early * project.check_percent + late * project.later_check_percent) // 100
+    eligible = Sentence.objects.filter(
+        ~has_gold_twin(project), project=project, state=Sentence.State.DONE, source=source
+    )
+    last = eligible.order_by("digest")[:wanted].aggregate(last=Max("digest"))["last"]
+    return 0 if last is None else eligible.filter(digest__lte=last).update(in_check_set=True)
+
+
+def prefer_dev_split(project: Project) -> None:
+    """Once a corpus's own dev split is in, its train split gives its share back."""
+    if _has_dev_gold(project):
+        train = project.imports.filter(split=Import.Split.TRAIN)
+        drawn = Sentence.objects.filter(project=project, in_check_set=True, source__in=train)
+        drawn.update(in_check_set=False)
+
+
+def _has_dev_gold(project: Project) -> bool:
+    return project.imports.filter(published=True, split=Import.Split.DEV, done__gt=0).exists()
+
+
+def _room(project: Project) -> int:
+    held = published_sentences(project).filter(in_check_set=True)[: project.check_size].count()
+    return project.check_size - held

@@ -1,0 +1,80 @@
+from django.db import models
+from django.db.models import Q
+
+from annotator.accounts.models import User
+from annotator.exchange.models import Import
+from annotator.projects.models import LabelSet, Project
+
+
+class Document(models.Model):
+    source = models.ForeignKey(Import, models.CASCADE)
+    text = models.TextField()
+    meta = models.JSONField(default=dict)
+    marked = models.BooleanField(default=False)
+
+
+class Sentence(models.Model):
+    class State(models.TextChoices):
+        OPEN = "open"
+        SKIPPED = "skipped"
+        DISPUTED = "disputed"
+        DONE = "done"
+
+    project = models.ForeignKey(Project, models.CASCADE, db_index=False)
+    source = models.ForeignKey(Import, models.CASCADE)
+    document = models.ForeignKey(Document, models.CASCADE)
+    start = models.PositiveIntegerField()
+    # A copy of the document's range, so that no query has to read a long document.
+    text = models.TextField()
+    tokens = models.JSONField(null=True)
+    columns = models.JSONField(null=True)
+    # The text's hash. It finds duplicates, and ordering by it shuffles.
+    digest = models.BigIntegerField()
+    imported_suggestions = models.JSONField(null=True)
+
+    in_check_set = models.BooleanField(default=False)
+    blind = models.BooleanField(default=False)
+
+    # Derived from the revisions.
+    state = models.CharField(max_length=10, choices=State, default=State.OPEN)
+    gold = models.JSONField(null=True)
+    gold_label_set = models.ForeignKey(LabelSet, models.RESTRICT, null=True, db_index=False)
+    gold_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["project", "state", "id"], name="sentences_in_order"),
+            models.Index(fields=["project", "state", "digest"], name="sentences_shuffled"),
+            models.Index(
+                fields=["project", "gold_at"],
+                condition=Q(gold_at__isnull=False),
+                name="latest_gold",
+            ),
+            models.Index(fields=["project"], condition=Q(in_check_set=True), name="check_set"),
+        ]
+
+
+class Revision(models.Model):
+    """Only ever appended. A person's annotation of a sentence is their last revision of it."""
+
+    sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="revisions")
+    # An import's revisions have a source and no user.
+    user = models.ForeignKey(User, models.PROTECT, null=True)
+    source = models.ForeignKey(Import, models.CASCADE, null=True)
+    # Null is a skip; an empty list is "no entities".
+    spans = models.JSONField(null=True)
+    suggestions = models.JSONField(default=list)
+    label_set = models.ForeignKey(LabelSet, models.RESTRICT, null=True, db_index=False)
+    active_ms = models.PositiveIntegerField(null=True)
+    idempotency_key = models.CharField(max_length=100, blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+class Reservation(models.Model):
+    """Keeps a sentence for one person for a while."""
+
+    sentence = models.OneToOneField(Sentence, models.CASCADE)
+    project = models.ForeignKey(Project, models.CASCADE, related_name="reservations")
+    user = models.ForeignKey(User, models.CASCADE)
+    expires_at = models.DateTimeField()
+    suggestions = models.JSONField(default=list)

@@ -1,0 +1,77 @@
+"""The sets of sentences that the rest of the app works from."""
+
+from dataclasses import dataclass
+
+from django.db.models import Exists, OuterRef, QuerySet, Sum
+
+from annotator.exchange.models import Import
+from annotator.labelling.models import Sentence
+from annotator.projects.labels import Labels
+from annotator.projects.models import Project
+from tagger.text import documents
+from tagger.text.spans import Range
+
+
+@dataclass(frozen=True)
+class Tally:
+    sentences: int
+    done: int
+
+
+def tally(project: Project) -> Tally:
+    totals = project.imports.filter(published=True).aggregate(
+        all=Sum("sentences", default=0), finished=Sum("done", default=0)
+    )
+    return Tally(totals["all"], totals["finished"])
+
+
+def state_counts(project: Project) -> dict[str, int]:
+    return {
+        "skipped": sentences_in(project, Sentence.State.SKIPPED).count(),
+        "disputed": sentences_in(project, Sentence.State.DISPUTED).count(),
+    }
+
+
+def published_sentences(project: Project) -> QuerySet[Sentence]:
+    # Excluding the hidden imports, and not joining the others, leaves the indexes in charge.
+    hidden = project.imports.filter(published=False)
+    return Sentence.objects.filter(project=project).exclude(source__in=hidden)
+
+
+def sentences_in(project: Project, state: Sentence.State) -> QuerySet[Sentence]:
+    return published_sentences(project).filter(state=state)
+
+
+def gold_sentences(project: Project) -> QuerySet[Sentence]:
+    return sentences_in(project, Sentence.State.DONE)
+
+
+def free_sentences(project: Project) -> QuerySet[Sentence]:
+    """Those that nobody has answered, skipped or reserved."""
+    return sentences_in(project, Sentence.State.OPEN).filter(reservation=None)
+
+
+def has_gold_twin(project: Project) -> Exists:
+    return Exists(gold_sentences(project).filter(digest=OuterRef("digest")))
+
+
+def random_draws(project: Project) -> QuerySet[Sentence]:
+    """The sentences that will join the check set next, in a random order that is known ahead."""
+    return (
+        free_sentences(project)
+        .filter(~has_gold_twin(project), in_check_set=False)
+        .exclude(source__in=project.imports.filter(split=Import.Split.TEST))
+        .order_by("digest")
+    )
+
+
+def for_tagger(sentence: Sentence, labels: Labels) -> documents.Sentence:
+    """A row as the library takes it, with its gold if it has any."""
+    tokens: list[Range] | None = sentence.tokens and [(a, b) for a, b in sentence.tokens]
+    return documents.Sentence(
+        sentence.text,
+        None if sentence.gold is None else labels.unpack(sentence.gold),
+        tokens,
+        start=sentence.start,
+        known_labels=labels.incomplete_sets.get(sentence.gold_label_set_id),
+    )

@@ -1,0 +1,26 @@
+"""Django looks for an app's models here; each is defined beside its subject."""
+
+from annotator.accounts.models import ApiToken, User
+from annotator.exchange.models import Import
+from annotator.jobs.models import Job, Worker
+from annotator.labelling.models import Document, Reservation, Revision, Sentence
+from annotator.projects.models import Label, LabelSet, Membership, Project
+from annotator.training.models import Prediction, TrainedModel
+
+__all__ = [
+    "ApiToken",
+    "Document",
+    "Import",
+    "Job",
+    "Label",
+    "LabelSet",
+    "Membership",
+    "Prediction",
+    "Project",
+    "Reservation",
+    "Revision",
+    "Sentence",
+    "TrainedModel",
+    "User",
+    "Worker",
+]

@@ -1,0 +1,43 @@
+"""Who may do what in a project. To an outsider, the project does not exist."""
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import Http404
+
+from annotator.accounts.models import User
+from annotator.accounts.operations import Actor
+from annotator.projects.models import Project, Role
+
+
+def role_of(actor: Actor, project: Project) -> int | None:
+    if actor is None or actor.is_superuser:
+        return Role.MANAGER
+    return project.memberships.filter(user=actor).values_list("role", flat=True).first()
+
+
+def require_role(actor: Actor, project: Project, role: Role) -> None:
+    held = role_of(actor, project)
+    if held is None:
+        raise Http404
+    if held < role:
+        raise PermissionDenied("Only an admin may do this.")
+
+
+def visible_projects(user: User) -> QuerySet[Project]:
+    projects = Project.objects.select_related("label_set", "live_model")
+    return projects if user.is_superuser else projects.filter(memberships__user=user)
+
+
+def get_project(user: User, slug: str, role: Role = Role.ANNOTATOR) -> Project:
+    # PostgreSQL refuses to compare text with a NUL in it.
+    project = visible_projects(user).filter(slug=slug).first() if "\0" not in slug else None
+    if project is None:
+        raise Http404
+    require_role(user, project, role)
+    return project
+
+
+def lock_project(project: Project) -> Project:
+    """A fresh copy that no one else can change until this transaction ends."""
+    # no_key lets other transactions go on inserting rows that point to the project.
+    return Project.objects.select_for_update(no_key=True).get(pk=project.pk)

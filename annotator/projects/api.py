@@ -1,0 +1,61 @@
+from dataclasses import asdict
+from typing import Any
+
+from ninja import Router, Schema
+
+from annotator.accounts.models import SignedInRequest
+from annotator.projects.access import get_project
+from annotator.projects.labels import Labels
+from annotator.projects.models import Project
+from annotator.projects.status import Notice, status_of
+
+router = Router(tags=["projects"])
+
+
+class ModelOut(Schema):
+    version: int
+    recipe: str
+    trained_on: int
+    f1: float | None
+
+
+class LabelOut(Schema):
+    id: int
+    name: str
+    key: str
+    colour: int
+
+
+class ProjectOut(Schema):
+    slug: str
+    name: str
+    language: str
+    labels: list[LabelOut]
+    sentences: int
+    done: int
+    busy: bool
+    model: ModelOut | None
+    notices: list[Notice]
+
+
+def describe(project: Project) -> ProjectOut:
+    status = status_of(project)
+    fields: dict[str, Any] = {
+        "labels": Labels(project).all,
+        "busy": bool(status.jobs),
+        "model": project.live_model,
+        "notices": status.notices,
+    }
+    return ProjectOut(
+        slug=project.slug,
+        name=project.name,
+        language=project.language,
+        **asdict(status.tally),
+        **fields,
+    )
+
+
+@router.get("/projects/{slug}", response=ProjectOut)
+def project(request: SignedInRequest, slug: str) -> ProjectOut:
+    """Progress and the live model. `busy` means that a job is queued or running."""
+    return describe(get_project(request.user, slug))

@@ -1,0 +1,67 @@
+from django.db import models
+
+from annotator.accounts.models import User
+from tagger.text.spans import MAX_LABEL_LENGTH
+
+
+class Role(models.IntegerChoices):
+    """Each role may do all that a lower one may."""
+
+    ANNOTATOR = 10
+    MANAGER = 30
+
+
+class Project(models.Model):
+    class Task(models.TextChoices):
+        ENTITIES = "entities"
+
+    slug = models.SlugField(max_length=60, unique=True, allow_unicode=True)
+    name = models.CharField(max_length=100)
+    description = models.TextField(blank=True)
+    task = models.CharField(max_length=20, choices=Task, default=Task.ENTITIES)
+    language = models.CharField(max_length=20, blank=True)
+    language_given = models.BooleanField(default=False)
+    label_set = models.ForeignKey("LabelSet", models.SET_NULL, null=True, related_name="+")
+    live_model = models.ForeignKey("TrainedModel", models.SET_NULL, null=True, related_name="+")
+    handed_out = models.PositiveBigIntegerField(default=0)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    check_percent = models.PositiveSmallIntegerField(default=20)
+    check_size = models.PositiveIntegerField(default=300)
+    later_check_percent = models.PositiveSmallIntegerField(default=5)
+    blind_percent = models.PositiveSmallIntegerField(default=25)
+    blind_after = models.PositiveIntegerField(default=100)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Membership(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="memberships")
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    role = models.PositiveSmallIntegerField(choices=Role, default=Role.ANNOTATOR)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_membership")]
+
+
+class Label(models.Model):
+    """Stored spans hold a label's id, so a new name reaches all of them at once.
+
+    A label is in use only once the project's label set lists it.
+    """
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="labels")
+    name = models.CharField(max_length=MAX_LABEL_LENGTH)
+    key = models.CharField(max_length=1, blank=True)
+    colour = models.PositiveSmallIntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_label_a_name")]
+
+
+class LabelSet(models.Model):
+    """The labels in force at one time. An answer says nothing about labels outside its set."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="label_sets")
+    label_ids = models.JSONField(default=list)

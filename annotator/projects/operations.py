@@ -1,0 +1,79 @@
+"""Creating projects, and changing their members and settings."""
+
+from collections.abc import Sequence
+from itertools import count
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils.text import slugify
+
+from annotator.accounts.models import User
+from annotator.accounts.operations import Actor, require_admin
+from annotator.projects.access import require_role
+from annotator.projects.labels import add_labels
+from annotator.projects.models import Membership, Project, Role
+from annotator.training.operations import request_training
+from tagger.errors import TaggerError, quoted
+
+
+@transaction.atomic
+def create_project(
+    actor: Actor,
+    name: str,
+    *,
+    slug: str | None = None,
+    labels: Sequence[str] = (),
+    language: str = "",
+    description: str = "",
+) -> Project:
+    require_admin(actor)
+    project = Project(
+        slug=_free_slug(name) if slug is None else slug,
+        name=name,
+        description=description,
+        language=language,
+        language_given=bool(language),
+    )
+    try:
+        Project._meta.get_field("slug").clean(project.slug, project)
+    except ValidationError:
+        raise TaggerError(
+            f"{quoted(project.slug)} cannot be a project's slug. "
+            "Use up to 60 letters, digits, hyphens and underscores."
+        ) from None
+    project.save()
+    add_labels(actor, project, labels)
+    return project
+
+
+def _free_slug(name: str) -> str:
+    stem = slugify(name, allow_unicode=True)[:50] or "project"
+    candidates = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+    return next(slug for slug in candidates if not Project.objects.filter(slug=slug).exists())
+
+
+@transaction.atomic
+def change_settings(actor: Actor, project: Project, language: str, **settings: Any) -> None:
+    """An empty language leaves it to be detected from the text."""
+    require_role(actor, project, Role.MANAGER)
+    chosen = language or project.language
+    Project.objects.filter(pk=project.pk).update(
+        language=chosen, language_given=bool(language), **settings
+    )
+    if chosen != project.language:
+        request_training(project)
+
+
+def add_member(actor: Actor, project: Project, user: User) -> None:
+    require_role(actor, project, Role.MANAGER)
+    Membership.objects.get_or_create(project=project, user=user)
+
+
+@transaction.atomic
+def set_members(actor: Actor, project: Project, users: Sequence[User]) -> None:
+    """Those left out lose their access, and their work stays."""
+    require_role(actor, project, Role.MANAGER)
+    project.memberships.exclude(user__in=users).delete()
+    for user in users:
+        add_member(actor, project, user)

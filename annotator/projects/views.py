@@ -1,0 +1,119 @@
+from django.contrib import messages
+from django.db import transaction
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from annotator.accounts.models import SignedInRequest
+from annotator.accounts.operations import require_admin
+from annotator.exchange.operations import ImportRequest, request_import, store_uploads
+from annotator.jobs.models import Job
+from annotator.jobs.operations import last_finished
+from annotator.labelling.queries import state_counts, tally
+from annotator.pages import errors_as_messages, errors_shown_on, render_live, submitted
+from annotator.projects import demos, labels, operations
+from annotator.projects.access import get_project, visible_projects
+from annotator.projects.forms import LANGUAGES, MembersForm, NewProjectForm, SettingsForm
+from annotator.projects.models import Label, Role
+from annotator.projects.status import status_of
+from annotator.training import report
+
+
+def project_list(request: SignedInRequest) -> HttpResponse:
+    projects = list(visible_projects(request.user).order_by("-created_at"))
+    opened = {project.slug for project in projects}
+    context = {
+        "projects": [(project, tally(project)) for project in projects],
+        "demos": {slug: demo for slug, demo in demos.DEMOS.items() if slug not in opened},
+    }
+    return render(request, "projects/list.html", context)
+
+
+def new_project(request: SignedInRequest) -> HttpResponse:
+    require_admin(request.user)
+    form = NewProjectForm(submitted(request), request.FILES or None)
+    if form.is_valid():
+        given = form.cleaned_data
+        with errors_shown_on(form), store_uploads(given["uploads"]) as files, transaction.atomic():
+            names = labels.split_names(given["labels"])
+            project = operations.create_project(
+                request.user, given["name"], labels=names, language=given["language"]
+            )
+            if files:
+                request_import(request.user, project, ImportRequest(files=files))
+            return redirect("dashboard", project.slug)
+    return render(request, "projects/new.html", {"form": form})
+
+
+@require_POST
+def open_demo(request: SignedInRequest, slug: str) -> HttpResponse:
+    if slug not in demos.DEMOS:
+        raise Http404
+    return redirect("dashboard", demos.open_demo(request.user, slug).slug)
+
+
+def dashboard(request: SignedInRequest, slug: str) -> HttpResponse:
+    project = get_project(request.user, slug)
+    status = status_of(project)
+    context = {
+        "project": project,
+        "may_manage": request.user.is_superuser,
+        "language": LANGUAGES.get(project.language, project.language),
+        "status": status,
+        "states": state_counts(project),
+        "training": any(job.kind == Job.Kind.TRAIN for job in status.jobs),
+        "last_training": last_finished(project, Job.Kind.TRAIN),
+        "last_import": last_finished(project, Job.Kind.IMPORT),
+        "label_scores": report.label_scores(project),
+        "curve": report.learning_curve(project),
+        "models": project.trained_models.order_by("-version")[:5],
+    }
+    return render_live(request, "projects/dashboard.html", "projects/overview.html", context)
+
+
+def settings(request: SignedInRequest, slug: str) -> HttpResponse:
+    project = get_project(request.user, slug, Role.MANAGER)
+    form = SettingsForm(submitted(request), initial=SettingsForm.initial_for(project))
+    if form.is_valid():
+        operations.change_settings(request.user, project, **form.cleaned_data)
+        messages.success(request, "The settings are saved.")
+        return redirect("settings", slug)
+    members = project.memberships.values_list("user", flat=True)
+    context = {
+        "project": project,
+        "form": form,
+        "labels": labels.Labels(project).all,
+        "members_form": MembersForm(initial={"annotators": list(members)}),
+    }
+    return render(request, "projects/settings.html", context)
+
+
+@require_POST
+def add_labels(request: SignedInRequest, slug: str) -> HttpResponse:
+    project = get_project(request.user, slug)
+    with errors_as_messages(request):
+        names = labels.split_names(request.POST.get("names", ""))
+        added = labels.add_labels(request.user, project, names)
+        if request.POST.get("then") == "editor":
+            return redirect("editor", slug)
+        messages.success(request, f"Added {', '.join(added) or 'no new label'}.")
+    return redirect("settings", slug)
+
+
+@require_POST
+def rename_label(request: SignedInRequest, slug: str, label_id: int) -> HttpResponse:
+    label = get_object_or_404(Label, project=get_project(request.user, slug), pk=label_id)
+    with errors_as_messages(request):
+        labels.rename_label(request.user, label, request.POST.get("name", ""))
+        messages.success(request, f"The label is now {label.name}, in every sentence.")
+    return redirect("settings", slug)
+
+
+@require_POST
+def set_members(request: SignedInRequest, slug: str) -> HttpResponse:
+    project = get_project(request.user, slug, Role.MANAGER)
+    form = MembersForm(request.POST)
+    if form.is_valid():
+        operations.set_members(request.user, project, list(form.cleaned_data["annotators"]))
+        messages.success(request, "The annotators are saved.")
+    return redirect("settings", slug)

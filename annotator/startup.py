@@ -1,0 +1,38 @@
+"""Getting Django ready in a command's process."""
+
+import os
+
+from tagger.errors import TaggerError
+
+
+def start_django() -> None:
+    """Load the settings, and create or migrate the database."""
+    # Imported here, so that `spanloop --help` does not wait for them.
+    import django
+    from django.conf import settings
+    from django.core.exceptions import ImproperlyConfigured
+    from django.db import OperationalError
+
+    from annotator.data_folder import setup_lock
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "annotator.settings"
+    try:
+        django.setup()
+        with setup_lock(settings.DATA_DIR):
+            _migrate()
+    except ImproperlyConfigured as error:
+        raise TaggerError(
+            f"{error}. Check SPANLOOP_DATABASE_URL; PostgreSQL needs the `team` extra."
+        ) from error
+    except OperationalError as error:
+        raise TaggerError(f"The database could not be opened: {error}") from error
+
+
+def _migrate() -> None:
+    from django.core.management import call_command
+    from django.db import connection
+    from django.db.migrations.executor import MigrationExecutor
+
+    executor = MigrationExecutor(connection)
+    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        call_command("migrate", verbosity=0, skip_checks=True)

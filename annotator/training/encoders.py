@@ -1,0 +1,54 @@
+"""Getting a project's encoder in the background, while a features-only model serves."""
+
+from datetime import timedelta
+
+from django.conf import settings
+from django.utils import timezone
+
+from annotator.jobs.models import Job
+from annotator.jobs.operations import active_jobs, last_finished, request_job
+from annotator.jobs.runs import Run
+from annotator.projects.models import Project
+from annotator.training.operations import request_training
+from tagger.errors import TaggerError
+from tagger.models.devices import choose_device
+from tagger.models.encoder import load_encoder
+from tagger.models.hub import encoder_for, find_encoder
+
+_RETRY_AFTER = timedelta(minutes=10)
+
+
+def run_download(run: Run) -> str:
+    project = run.job.project
+    name = _name(project)
+    was_missing = find_encoder(name) is None
+    load_encoder(name, choose_device(), run.progress)
+    if was_missing:
+        project.refresh_from_db()
+        request_training(project)
+    return f"{name} is ready."
+
+
+def ready_encoder(run: Run) -> str | None:
+    """The encoder's name if it can be used now. If not, ask for it and return None."""
+    project = run.job.project
+    name = _name(project)
+    if find_encoder(name):
+        try:
+            return load_encoder(name, choose_device(), run.progress).name
+        except TaggerError:
+            pass  # the job asked for below fails in the same way, and the page shows its reason
+    last = last_finished(project, Job.Kind.ENCODER)
+    just_failed = (
+        last is not None
+        and last.state == Job.State.FAILED
+        and last.created_at > timezone.now() - _RETRY_AFTER
+    )
+    under_way = active_jobs(project).filter(kind=Job.Kind.ENCODER).exists()
+    if not under_way and (run.job.requested_by_id or not just_failed):
+        request_job(project, Job.Kind.ENCODER)
+    return None
+
+
+def _name(project: Project) -> str:
+    return settings.ENCODER or encoder_for(project.language)

@@ -1,0 +1,72 @@
+"""Asking for training and tagging. The work itself happens in a worker."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from celery.exceptions import TimeoutError as CeleryTimeout
+from django.db import transaction
+
+from annotator.accounts.models import User
+from annotator.errors import Conflict, Unavailable
+from annotator.jobs.celery import app
+from annotator.jobs.models import Job
+from annotator.jobs.operations import cancel_jobs, is_served, request_job
+from annotator.labelling.queries import gold_sentences, tally
+from annotator.projects.access import require_role
+from annotator.projects.models import Project, Role
+from annotator.training.models import TrainedModel
+from tagger.errors import TaggerError
+
+FIRST_MODEL_AT = 10
+MAX_TAG_CHARACTERS = 200_000
+NO_ENTITIES = "There are no entities to learn from yet. Label at least one."
+
+_TAG_WITHIN_SECONDS = 120
+
+
+def request_training(project: Project) -> None:
+    """There is something new to learn from."""
+    if project.live_model_id or tally(project).done >= FIRST_MODEL_AT:
+        request_job(project, Job.Kind.TRAIN)
+
+
+def start_training(user: User, project: Project) -> Job:
+    require_role(user, project, Role.MANAGER)
+    if not gold_sentences(project).exclude(gold=[]).exists():
+        raise Conflict(NO_ENTITIES)
+    return request_job(project, Job.Kind.TRAIN, user)
+
+
+def cancel_training(user: User, project: Project) -> int:
+    require_role(user, project, Role.MANAGER)
+    return cancel_jobs(project.jobs.filter(kind=Job.Kind.TRAIN))
+
+
+@transaction.atomic
+def make_live(user: User, model: TrainedModel) -> None:
+    """Overrule the gate. The next model is then measured against this one."""
+    require_role(user, model.project, Role.MANAGER)
+    if not model.folder:
+        raise Conflict(f"Model {model.version} is too old: its files have been removed.")
+    Project.objects.filter(pk=model.project_id).update(live_model=model)
+    request_job(model.project, Job.Kind.SUGGEST)
+
+
+def tag_texts(user: User, project: Project, texts: Sequence[str]) -> list[list[dict[str, Any]]]:
+    """The live model's spans for each text."""
+    require_role(user, project, Role.ANNOTATOR)
+    if sum(map(len, texts)) > MAX_TAG_CHARACTERS:
+        raise TaggerError(f"One request can hold {MAX_TAG_CHARACTERS:,} characters. Send fewer.")
+    if project.live_model_id is None:
+        raise Conflict("This project has no model yet. Label some sentences first.")
+    if not is_served("tag"):
+        raise Unavailable("No worker is running. Start one with `spanloop worker`.")
+    try:
+        result = app.send_task("tag", [project.pk, texts], queue="tag", expires=_TAG_WITHIN_SECONDS)
+        spans: list[list[dict[str, Any]]] = result.get(_TAG_WITHIN_SECONDS, interval=0.01)
+        result.forget()
+    except CeleryTimeout:
+        raise Unavailable("No worker answered in time. Try again with fewer texts.") from None
+    except Exception as error:  # the broker's failure, or the worker's own
+        raise Unavailable(f"Tagging failed: {error}") from error
+    return spans

@@ -1,0 +1,35 @@
+from django.contrib.auth.views import LogoutView
+from django.urls import include, path
+
+from annotator.accounts import views as accounts
+from annotator.api import api
+from annotator.exchange import views as exchange
+from annotator.labelling import views as labelling
+from annotator.projects import views as projects
+from annotator.training import views as training
+
+_project_pages = [
+    path("", projects.dashboard, name="dashboard"),
+    path("label", labelling.editor, name="editor"),
+    path("data", exchange.data, name="data"),
+    path("export.<str:format>", exchange.export, name="export"),
+    path("settings", projects.settings, name="settings"),
+    path("labels", projects.add_labels, name="add_labels"),
+    path("labels/<int:label_id>", projects.rename_label, name="rename_label"),
+    path("members", projects.set_members, name="set_members"),
+    path("train", training.train, name="train"),
+    path("train/cancel", training.cancel_training, name="cancel_training"),
+    path("models/<int:version>/live", training.make_live, name="make_live"),
+]
+
+urlpatterns = [
+    path("", projects.project_list, name="projects"),
+    path("new", projects.new_project, name="new_project"),
+    path("demos/<str:slug>", projects.open_demo, name="open_demo"),
+    path("projects/<str:slug>/", include(_project_pages)),
+    path("accounts/login/", accounts.sign_in, name="login"),
+    path("accounts/logout/", LogoutView.as_view(), name="logout"),
+    path("accounts/setup/<str:code>", accounts.setup, name="setup"),
+    path("people", accounts.people, name="people"),
+    path("api/", api.urls),
+]

@@ -1,0 +1,60 @@
+// One sentence being edited: its marks, the one in focus, and what can be undone.
+
+/** @import {Extent, Mark, Sentence} from "./types.js" */
+import { place } from "./spans.js";
+
+export class Draft {
+  /** @type {Mark[][]} */
+  earlier = [];
+  /** @type {Mark | null} */
+  focused = null;
+  /** Whether there are edits that have not been saved. */
+  edited = false;
+  activeMs = 0;
+
+  /** @param {Sentence} sentence */
+  constructor(sentence) {
+    this.sentence = sentence;
+    /** @type {Mark[]} */
+    this.marks =
+      sentence.annotation?.spans ??
+      sentence.suggestions.map((span) => ({ ...span, suggested: true }));
+  }
+
+  /**
+   * @param {Extent} extent
+   * @param {string} label
+   */
+  label({ start, end }, label) {
+    const mark = { start, end, label };
+    this.replace(place(this.marks, mark));
+    this.focused = mark;
+  }
+
+  /** @param {Mark} mark */
+  remove(mark) {
+    this.replace(this.marks.filter((other) => other !== mark));
+  }
+
+  /** @param {Mark[]} marks */
+  replace(marks) {
+    this.earlier.push(this.marks);
+    this.marks = marks;
+    this.focused = null;
+    this.edited = true;
+  }
+
+  undo() {
+    const marks = this.earlier.pop();
+    if (!marks) return;
+    this.marks = marks;
+    this.focused = null;
+    this.edited = true;
+  }
+
+  /** @param {1 | -1} step */
+  moveFocus(step) {
+    const from = this.focused ? this.marks.indexOf(this.focused) : step > 0 ? -1 : 0;
+    this.focused = this.marks.at((from + step) % this.marks.length) ?? null;
+  }
+}

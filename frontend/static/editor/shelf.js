@@ -1,0 +1,37 @@
+// Values kept in the browser, a key each, so that two tabs never write over each other's.
+
+/** @template T */
+export class Shelf {
+  /**
+   * @param {Storage} storage
+   * @param {string} prefix
+   */
+  constructor(storage, prefix) {
+    this.storage = storage;
+    this.prefix = prefix;
+  }
+
+  /** @returns {T[]} */
+  all() {
+    return Object.keys(this.storage)
+      .filter((key) => key.startsWith(this.prefix))
+      .map((key) => JSON.parse(this.storage.getItem(key) ?? "null"));
+  }
+
+  /**
+   * @param {string | number} key
+   * @param {T} value
+   */
+  put(key, value) {
+    try {
+      this.storage.setItem(this.prefix + key, JSON.stringify(value));
+    } catch {
+      // Full storage must not stop the save itself, and the page warns before it closes unsaved.
+    }
+  }
+
+  /** @param {string | number} key */
+  remove(key) {
+    this.storage.removeItem(this.prefix + key);
+  }
+}
