@@ -14,7 +14,9 @@ from annotator.projects.operations import add_member
 
 
 class NewUserForm(forms.Form):
-    username = forms.CharField(max_length=150, widget=forms.TextInput({"autofocus": True}))
+    username = forms.CharField(
+        max_length=150, widget=forms.TextInput({"autofocus": True, "autocomplete": "username"})
+    )
     password = forms.CharField(
         strip=False,
         help_text="At least 8 characters.",

@@ -17,7 +17,7 @@ class Job(models.Model):
     class Kind(models.TextChoices):
         TRAIN = "train", "Training"
         SUGGEST = "suggest", "Suggesting"
-        ENCODER = "encoder", "Getting the encoder"
+        ENCODER = "encoder", "Encoder"
         IMPORT = "import", "Importing"
 
     class State(models.TextChoices):

@@ -47,6 +47,10 @@ class SentencesOut(Schema):
     sentences: list[SentenceOut]
 
 
+class NextIn(Schema):
+    count: int = Field(1, ge=1, le=1000)
+
+
 class SkipIn(Schema):
     revision: int | None = Field(None, description="Your revision that this replaces; 0 for none")
     idempotency_key: str = Field("", max_length=100, pattern=r"^[ -~]*$")
@@ -71,12 +75,10 @@ Saved = Status[AnnotationOut] | Status[ConflictOut]
 
 
 @router.post("/projects/{slug}/next", response=SentencesOut)
-def next_sentences(
-    request: SignedInRequest, slug: str, count: Query[Annotated[int, Field(ge=1, le=1000)]] = 1
-) -> SentencesOut:
+def next_sentences(request: SignedInRequest, slug: str, options: Query[NextIn]) -> SentencesOut:
     """The sentences that you hold, then newly reserved ones. Empty at the end."""
     project = get_project(request.user, slug)
-    return describe(handout.next_sentences(request.user, project, count), project)
+    return describe(handout.next_sentences(request.user, project, options.count), project)
 
 
 @router.post("/projects/{slug}/skipped", response=ReservedOut)

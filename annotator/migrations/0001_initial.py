@@ -263,7 +263,7 @@ class Migration(migrations.Migration):
                         choices=[
                             ("train", "Training"),
                             ("suggest", "Suggesting"),
-                            ("encoder", "Getting the encoder"),
+                            ("encoder", "Encoder"),
                             ("import", "Importing"),
                         ],
                         max_length=20,

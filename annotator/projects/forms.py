@@ -36,7 +36,7 @@ class NewProjectForm(forms.Form):
 
 class SettingsForm(forms.Form):
     name = forms.CharField(max_length=100)
-    description = forms.CharField(required=False, widget=forms.Textarea({"rows": 2}))
+    description = forms.CharField(required=False, widget=forms.Textarea({"rows": 3}))
     language = _language_field()
     check_percent = _percent_field("Percent of sentences drawn at random for the check set", 50)
     check_size = forms.IntegerField(label="…until it holds", min_value=0, max_value=10**6)

@@ -38,8 +38,12 @@ class _Block:
 def recognise(lines: Sequence[str]) -> bool:
     if lines[0].startswith(DOCSTART):
         return True
+    layout = find_layout(lines)
+    if layout is None:
+        return False
     # "Plan B" and "an e-mail" end in something like a tag, so ask for one beyond doubt.
-    return find_layout(lines) is not None and any(map(_PLAIN_TAG.search, lines))
+    rows = (line for line in lines if len(split_row(line, layout.separator)) == layout.width)
+    return any(map(_PLAIN_TAG.search, rows))
 
 
 def read(text: str, options: ReadOptions) -> Iterator[Document]:

@@ -8,9 +8,6 @@ from tagger.text.documents import Sentence
 from tagger.text.schemes import bio_tags, spans_to_bio
 from tagger.text.spans import Range
 
-# Even where a label was not yet in use, most tokens outside the spans really are O.
-_UNKNOWN_LABEL_SCORE = -3.0
-
 
 class Targets:
     def __init__(
@@ -25,7 +22,7 @@ class Targets:
             known = sentence.known_labels
             if known is not None and known not in outside_rows:
                 outside_rows[known] = len(rows)
-                others = [-np.inf if label in known else _UNKNOWN_LABEL_SCORE for label in labels]
+                others = [-np.inf if label in known else 0 for label in labels]
                 rows.append(np.concatenate([[0], np.repeat(others, 2)]))
             tags = spans_to_bio(sentence.spans or (), ranges)
             choices += [numbers[tag] or outside_rows[known] for tag in tags]
@@ -33,7 +30,7 @@ class Targets:
         self._choices = np.array(choices)
 
     def gold(self, rows: np.ndarray) -> np.ndarray:
-        """[N, K]: 0 for the right tag, -inf for a wrong one, and in between for an unknown one."""
+        """[N, K]: 0 for each tag that may be right, and -inf for the others."""
         gold: np.ndarray = self._scores[self._choices[rows]]
         return gold
 

@@ -1,0 +1,35 @@
+import stat
+
+from annotator.accounts.operations import issue_token, setup_code
+from annotator.data_folder import secret_key
+from annotator.models import ApiToken, User
+
+
+def test_the_setup_link_creates_one_admin_and_then_stops_working(client, db):
+    link = f"/accounts/setup/{setup_code()}"
+    client.post("/accounts/setup/guess", {"username": "eve", "password": "long enough"})
+    assert "too short" in client.post(link, {"username": "ada", "password": "short"}).text
+    assert client.post(link, {"username": "ada", "password": "long enough"}).url == "/"
+    client.post(link, {"username": "eve", "password": "long enough"})
+    assert list(User.objects.values_list("username", "is_superuser")) == [("ada", True)]
+
+
+def test_an_admin_adds_an_annotator_who_can_sign_in(client, admin, project):
+    client.force_login(admin.user)
+    client.post("/people", {"username": "bo", "password": "long enough", "projects": [project.pk]})
+    assert "already exists" in client.post("/people", {"username": "bo", "password": "x" * 9}).text
+    client.post("/accounts/login/", {"username": "bo", "password": "long enough"})
+    page = client.get("/").text
+    assert "Sign out bo" in page
+    assert "News" in page
+
+
+def test_a_token_is_not_stored(ann):
+    assert issue_token(ann.user) not in str(list(ApiToken.objects.values()))
+
+
+def test_the_secret_key_is_generated_once_and_kept_private(tmp_path):
+    key = secret_key(tmp_path)
+    assert len(key) > 50
+    assert secret_key(tmp_path) == key
+    assert stat.S_IMODE((tmp_path / "secret_key").stat().st_mode) == 0o600

@@ -1,0 +1,70 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from annotator.jobs import operations
+from annotator.jobs.heartbeat import MAX_ATTEMPTS, beat, sweep
+from annotator.jobs.operations import request_job
+from annotator.jobs.runs import Run, Stopped, claim
+from annotator.models import Job, Worker
+from tests.support import corpus
+
+
+def start(job):
+    beat("worker", ["loop"])
+    assert claim(job, "worker")
+    return job
+
+
+def let_the_worker_die(job):
+    Worker.objects.update(seen_at=timezone.now() - timedelta(minutes=1))
+    sweep()
+    return Job.objects.get(pk=job.pk)
+
+
+@pytest.fixture
+def running(project):
+    return start(request_job(project, Job.Kind.TRAIN))
+
+
+def test_a_job_is_claimed_once_and_the_next_waits_for_it(project, running):
+    assert not claim(Job.objects.get(pk=running.pk), "worker")
+    queued = request_job(project, Job.Kind.TRAIN)
+    assert queued != running
+    assert not claim(queued, "worker")
+    assert claim(request_job(project, Job.Kind.ENCODER), "worker")
+
+
+def test_the_job_of_a_dead_worker_is_requeued_and_the_old_run_can_write_no_more(running):
+    start(let_the_worker_die(running))
+    with pytest.raises(Stopped):
+        Run(running).progress("Training", 0.5)
+
+
+def test_a_job_that_keeps_killing_its_worker_fails(running):
+    for _ in range(MAX_ATTEMPTS - 1):
+        start(let_the_worker_die(running))
+    assert let_the_worker_die(running).state == "failed"
+
+
+def test_a_dead_workers_job_gives_way_to_its_queued_twin(project, running):
+    queued = request_job(project, Job.Kind.TRAIN)
+    let_the_worker_die(running)
+    assert list(operations.active_jobs(project)) == [queued]
+
+
+def test_with_no_worker_and_no_broker_the_page_says_so_and_labelling_goes_on(
+    ann, upload, monkeypatch, django_capture_on_commit_callbacks
+):
+    def refuse(*arguments, **options):
+        raise ConnectionError
+
+    gold = corpus(12)
+    upload(gold, mode="text")
+    Worker.objects.all().delete()
+    monkeypatch.setattr(operations.app, "send_task", refuse)
+    with django_capture_on_commit_callbacks(execute=True) as wake_ups:
+        ann.label(gold, 12)
+    assert (len(wake_ups), ann.project()["done"]) == (1, 12)
+    assert "worker is not running" in ann.project()["notices"][0]["text"]
