@@ -17,7 +17,7 @@ from annotator.jobs.supervisor import supervised_workers
 from tagger.errors import TaggerError
 from tagger.formats.files import MAX_FILE_BYTES
 
-_THREADS = 8
+_THREADS = 24
 _EVERY_ADDRESS = ("0.0.0.0", "::")
 
 

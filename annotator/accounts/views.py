@@ -44,7 +44,7 @@ def sign_in(request: HttpRequest) -> HttpResponse:
 @login_not_required
 def setup(request: HttpRequest, code: str) -> HttpResponse:
     if not operations.is_setup_code(code):
-        return redirect("login")
+        return redirect("projects")
     form = NewUserForm(submitted(request))
     if form.is_valid():
         with errors_shown_on(form):

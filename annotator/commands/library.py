@@ -79,7 +79,8 @@ def train(
             progress=progress,
         )
     tagger.save(out)
-    say(f"Trained on {counted(len(sentences), 'sentence')}, and saved the model in {out}.")
+    over = f" over {tagger.encoder.name}" if tagger.encoder else ""
+    say(f"Trained on {counted(len(sentences), 'sentence')}{over}, and saved the model in {out}.")
     if held_out:
         click.echo(_table(_score(tagger, held_out)))
 
@@ -102,14 +103,14 @@ def evaluate(
 @click.command()
 @click.argument("folder", type=_MODEL, metavar="DIR")
 @click.argument("file", type=options.INPUT_FILE, default="-")
-@click.option("--to", type=options.WRITTEN_FORMATS, default="jsonl", show_default=True)
+@click.option("--to", type=options.WRITTEN_FORMATS, help="By default, that of -o's name, or jsonl.")
 @options.output
 @options.device
 @options.reading
 def tag(
     folder: Path,
     file: Path,
-    to: str,
+    to: str | None,
     output: Path | None,
     device: str,
     format: str | None,
@@ -120,14 +121,16 @@ def tag(
 
     tagger = _load(folder, device)
     documents = _read(file, format, encoding, language=tagger.language, ignore_labels=True)
-    write_result(WRITERS[to](_tagged(tagger, documents)), output)
+    write_result(
+        WRITERS[to or options.format_of(output, "jsonl")](_tagged(tagger, documents)), output
+    )
 
 
 def _read(
     file: Path,
     format: str | None,
     encoding: str | None,
-    language: str = "en",
+    language: str | None = None,
     ignore_labels: bool = False,
 ) -> Iterator["Document"]:
     from tagger.formats.files import read_bytes, read_documents
@@ -170,6 +173,8 @@ def _tagged(tagger: "Tagger", documents: Iterable["Document"]) -> Iterator["Docu
 def _score(tagger: "Tagger", gold: list["Sentence"]) -> "Scores":
     from tagger.scoring.scores import score
 
+    if unknown := {span.label for s in gold for span in s.spans or ()} - set(tagger.labels):
+        say(f"The model was not trained on {', '.join(sorted(unknown))}, so it misses those.")
     with progress_bar() as progress:
         predictions = tagger.predict(gold, progress, remember=False)
     return score(gold, [prediction.spans for prediction in predictions])

@@ -43,3 +43,9 @@ def reading(command: Command) -> Command:
     )
     encoding = click.option("--encoding", help="The input's encoding, if it is not recognised.")
     return format(encoding(command))
+
+
+def format_of(output: Path | None, default: str) -> str:
+    """The format that an output file's name promises."""
+    suffix = output.suffix[1:].lower() if output else ""
+    return suffix if suffix in WRITTEN_FORMATS.choices else default

@@ -44,7 +44,11 @@ def add_user(name: str, admin: bool, slugs: tuple[str, ...], password_stdin: boo
     with transaction.atomic():
         person = operations.add_user(None, name, password, admin=admin)
         for slug in slugs:
-            add_member(None, _find_project(slug) or _create_project(slug), person)
+            project = _find_project(slug)
+            if project is None:
+                project = _create_project(slug)
+                say(f"Created the project {slug}, which has no sentences yet.")
+            add_member(None, project, person)
     say(f"Added {name}{'' if password else ', with no password: they can use only API tokens'}.")
 
 
@@ -119,10 +123,12 @@ def import_files(
 
 @click.command()
 @click.argument("slug")
-@click.option("--format", type=options.WRITTEN_FORMATS, default="conll", show_default=True)
+@click.option(
+    "--format", type=options.WRITTEN_FORMATS, help="By default, that of -o's name, or conll."
+)
 @options.output
 @options.data_dir
-def export(slug: str, format: str, output: Path | None) -> None:
+def export(slug: str, format: str | None, output: Path | None) -> None:
     """Export the gold sentences of the project SLUG."""
     start_django()
     from annotator.exchange.exporting import describe_export, export_gold
@@ -130,7 +136,7 @@ def export(slug: str, format: str, output: Path | None) -> None:
     project = _find_project(slug)
     if project is None:
         raise TaggerError(f"There is no project {quoted(slug)}. Check the slug and --data-dir.")
-    write_result(export_gold(None, project, format), output)
+    write_result(export_gold(None, project, format or options.format_of(output, "conll")), output)
     say(describe_export(project))
 
 

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from annotator.exchange.models import Import
 from annotator.exchange.operations import ImportFile, ImportRequest, remove_uploads
@@ -13,11 +13,12 @@ from annotator.jobs.operations import request_job
 from annotator.jobs.runs import Run
 from annotator.labelling.check_set import draw_from_import, prefer_dev_split
 from annotator.labelling.models import Sentence
+from annotator.labelling.queries import published_sentences
 from annotator.projects.access import lock_project
 from annotator.projects.labels import Labels, add_labels
 from annotator.projects.models import Project
 from annotator.training.operations import request_training
-from tagger.errors import counted
+from tagger.errors import TaggerError, counted
 from tagger.formats.files import read_bytes, read_documents
 from tagger.formats.reading import ReadOptions
 from tagger.text.language import detect_language
@@ -49,16 +50,15 @@ def _import_files(run: Run, request: ImportRequest) -> str:
     options = ReadOptions(
         format=request.format,
         encoding=request.encoding,
-        language=project.language or "en",
+        language=project.language if project.language_given else None,
         ignore_labels=request.mode == Import.Mode.TEXT,
         allowed_labels=None if request.accept_new_labels else known,
     )
     stage = Stage(project)
     try:
         report = [_stage_file(run, stage, file, request, options) for file in request.files]
-        held = 0
-        for source in stage.sources:
-            held += draw_from_import(source, held)
+        if request.split not in (Import.Split.DEV, Import.Split.TEST):
+            draw_from_import(project, stage.sources)
         language = _language_of(project)
         with run.publishing():
             added = _publish(project, stage, request.labels, language)
@@ -74,7 +74,12 @@ def _stage_file(
     content = read_bytes(file.path)
     digest = hashlib.sha256(content).hexdigest()
     imports = run.job.project.imports
-    if imports.filter(digest=digest, mode=request.mode).exists():
+    if earlier := imports.filter(digest=digest, mode=request.mode).first():
+        if request.split not in ("", earlier.split):
+            raise TaggerError(
+                f"{file.name} has been imported before, but not as {request.split}. "
+                "Import it into a new project to change its split."
+            )
         return f"{file.name} has been imported before, so nothing was added."
     source = imports.create(
         job=run.job, name=file.name, digest=digest, mode=request.mode, split=request.split
@@ -82,7 +87,12 @@ def _stage_file(
     for characters in stage.write(source, read_documents(content, file.name, options)):
         run.progress(f"{file.name}: {source.sentences:,} sentences", characters / len(content))
     gold = f", {source.done:,} with gold" if source.done else ""
-    return f"Imported {counted(source.sentences, 'sentence')} from {file.name}{gold}."
+    twins = published_sentences(run.job.project).filter(
+        state__in=Sentence.State.values, digest=OuterRef("digest")
+    )
+    repeats = source.sentence_set.filter(Exists(twins)).count()
+    repeated = f" {repeats:,} of them were in the project already." if repeats else ""
+    return f"Imported {counted(source.sentences, 'sentence')} from {file.name}{gold}.{repeated}"
 
 
 def _language_of(project: Project) -> str:

@@ -5,10 +5,9 @@ import os
 import socket
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import timedelta
 from threading import Event, Thread
 
-from django.db import DatabaseError, IntegrityError, close_old_connections, connection, transaction
+from django.db import Error, IntegrityError, close_old_connections, connection, transaction
 from django.utils import timezone
 
 from annotator.jobs.models import Job, Worker
@@ -17,7 +16,6 @@ from annotator.jobs.operations import PRESUMED_DEAD_AFTER, cancel_jobs
 MAX_ATTEMPTS = 4
 
 _BEAT_SECONDS = 3
-_LOOP_JOBS_KEPT_FOR = timedelta(days=7)
 
 logger = logging.getLogger(__name__)
 
@@ -40,7 +38,7 @@ def heartbeat(
                 beat(worker_name(), queues)
                 sweep()
                 after_beat()
-            except DatabaseError as error:
+            except Error as error:
                 logger.warning("The database took no heartbeat: %s", error)
         connection.close()
 
@@ -80,9 +78,3 @@ def sweep() -> None:
                 orphans.filter(pk=pk).update(state=Job.State.QUEUED, stage="", progress=0)
         except IntegrityError:  # a job that will do the same work is queued already
             cancel_jobs(orphans.filter(pk=pk))
-
-
-def prune_jobs() -> None:
-    """Every few saves make a job, so old ones go."""
-    old = timezone.now() - _LOOP_JOBS_KEPT_FOR
-    Job.objects.filter(queue="loop", finished_at__lt=old).delete()

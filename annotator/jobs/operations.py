@@ -60,6 +60,11 @@ def cancel_jobs(jobs: QuerySet[Job]) -> int:
     )
 
 
+def prune_jobs(project: Project) -> None:
+    """Every few saves make a job, so old ones go."""
+    project.jobs.filter(queue="loop", finished_at__lt=timezone.now() - timedelta(days=1)).delete()
+
+
 def active_jobs(project: Project) -> QuerySet[Job]:
     return project.jobs.filter(state__in=_ACTIVE).order_by("pk")
 

@@ -5,7 +5,13 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.db import IntegrityError, transaction
+from django.db import (
+    IntegrityError,
+    InterfaceError,
+    OperationalError,
+    close_old_connections,
+    transaction,
+)
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
@@ -60,7 +66,15 @@ class Run:
             self._finish(Job.State.DONE, message)
 
     def _finish(self, state: Job.State, message: str) -> None:
-        self._row().update(state=state, message=message, finished_at=timezone.now())
+        # A job left running under a living worker would block its project's queue.
+        while True:
+            try:
+                self._row().update(state=state, message=message, finished_at=timezone.now())
+                return
+            except (InterfaceError, OperationalError) as error:
+                logger.warning("The end of job %s is not yet recorded: %s", self.job.pk, error)
+                close_old_connections()
+                time.sleep(1)
 
     def _update(self, **fields: object) -> None:
         if not self._row().update(**fields):

@@ -11,7 +11,7 @@ from threading import Event, Lock, Thread
 from django.db import close_old_connections
 
 from annotator.jobs.celery import app
-from annotator.jobs.heartbeat import heartbeat, prune_jobs, worker_name
+from annotator.jobs.heartbeat import heartbeat, worker_name
 from annotator.jobs.models import Job
 from annotator.jobs.runs import run_next
 
@@ -71,7 +71,6 @@ def run_worker(queues: Sequence[str], *, supervised: bool = False) -> None:
         stopping.set()
 
     with heartbeat(queues, pick_up_missed_jobs):
-        prune_jobs()
         consumer = Thread(target=consume, daemon=True)
         consumer.start()
         if supervised:

@@ -17,6 +17,7 @@ from annotator.projects.access import require_role
 from annotator.projects.labels import Labels, StoredSpans
 from annotator.projects.models import Project, Role
 from annotator.training.operations import request_training
+from tagger.errors import TaggerError
 from tagger.text.spans import Span, clean_spans
 
 
@@ -39,6 +40,8 @@ class Answer:
     suggestions: Sequence[Span] | None = None
     """What was on screen; by default, what was last handed out."""
     active_ms: int | None = None
+    label_set: int | None = None
+    """The label set that was on screen; by default, the one now in force."""
 
 
 def get_sentence(user: User, sentence_id: int) -> Sentence:
@@ -56,26 +59,32 @@ def save_annotation(user: User, sentence: Sentence, answer: Answer) -> Revision:
     require_role(user, project, Role.ANNOTATOR)
     labels = Labels(project)
     spans = None if answer.spans is None else labels.pack(clean_spans(answer.spans, sentence.text))
+    label_set = project.label_set_id
+    if answer.label_set not in (None, label_set):
+        if not project.label_sets.filter(pk=answer.label_set).exists():
+            raise TaggerError(f"This project has no label set {answer.label_set}.")
+        label_set = answer.label_set
     with transaction.atomic():
         sentence = Sentence.objects.select_for_update(no_key=True).get(pk=sentence.pk)
         revisions = list(sentence.revisions.order_by("pk"))
+        if any(revision.source_id for revision in revisions):
+            require_role(user, project, Role.MANAGER)  # imported gold is never handed out
         own = [revision for revision in revisions if revision.user_id == user.pk]
         reservation = Reservation.objects.filter(sentence=sentence).first()
         if reservation and (spans is not None or reservation.user_id == user.pk):
             reservation.delete()
-        if repeated := _repeated(own, answer, spans, project):
+        if repeated := _repeated(own, answer, spans, label_set):
             return repeated
         if answer.builds_on not in (None, own[-1].pk if own else 0):
             raise StaleRevision(own[-1] if own else None)
         shown = reservation.suggestions if reservation and reservation.user_id == user.pk else []
         if answer.suggestions is not None:
-            # A label renamed in mid-edit must not cost the answer.
-            shown = labels.pack(span for span in answer.suggestions if span.label in labels.ids)
+            shown = labels.pack(answer.suggestions)
         revision = sentence.revisions.create(
             user=user,
             spans=spans,
             suggestions=shown,
-            label_set=project.label_set,
+            label_set_id=label_set,
             active_ms=answer.active_ms,
             idempotency_key=answer.idempotency_key,
         )
@@ -96,13 +105,14 @@ def recent_annotations(user: User, project: Project, count: int) -> list[Handout
 
 
 def _repeated(
-    own: list[Revision], answer: Answer, spans: StoredSpans | None, project: Project
+    own: list[Revision], answer: Answer, spans: StoredSpans | None, label_set: int | None
 ) -> Revision | None:
     """The revision that this answer already made, if it is a retry or changes nothing."""
     for revision in own if answer.idempotency_key else ():
         if revision.idempotency_key == answer.idempotency_key and revision.spans == spans:
             return revision
-    if own and (own[-1].spans, own[-1].label_set_id) == (spans, project.label_set_id):
+    # A skip never takes an answer away.
+    if own and (spans is None or (own[-1].spans, own[-1].label_set_id) == (spans, label_set)):
         return own[-1]
     return None
 

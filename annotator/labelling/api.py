@@ -56,6 +56,7 @@ class SkipIn(Schema):
     idempotency_key: str = Field("", max_length=100, pattern=r"^[ -~]*$")
     suggestions: list[SuggestionSchema] | None = Field(None, description="Those that were shown")
     active_ms: int | None = Field(None, ge=0, lt=2**31)
+    label_set: int | None = Field(None, description="The project's, when the answer was made")
 
 
 class AnnotationIn(SkipIn):
@@ -96,14 +97,16 @@ def save_annotation(request: SignedInRequest, id: int, body: AnnotationIn) -> Sa
 
 @router.put("/sentences/{id}/skip", response={200: AnnotationOut, 409: ConflictOut})
 def skip(request: SignedInRequest, id: int, body: SkipIn) -> Saved:
-    """Pass over a sentence. It gets no gold from you."""
+    """Pass over a sentence. If you have answered it, that answer stays."""
     return _save(request, id, None, body)
 
 
 def _save(request: SignedInRequest, pk: int, spans: list[Span] | None, body: SkipIn) -> Saved:
     sentence = answers.get_sentence(request.user, pk)
     shown = None if body.suggestions is None else [Span(**s.dict()) for s in body.suggestions]
-    answer = answers.Answer(spans, body.revision, body.idempotency_key, shown, body.active_ms)
+    answer = answers.Answer(
+        spans, body.revision, body.idempotency_key, shown, body.active_ms, body.label_set
+    )
     labels = Labels(sentence.project)
     try:
         revision = answers.save_annotation(request.user, sentence, answer)

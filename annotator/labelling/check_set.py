@@ -1,17 +1,18 @@
 """Which sentences are held out from training, to score and gate models."""
 
+from collections.abc import Sequence
+
 from django.db.models import Max
 
 from annotator.exchange.models import Import
 from annotator.labelling.models import Sentence
-from annotator.labelling.queries import has_gold_twin, published_sentences, random_draws
+from annotator.labelling.queries import has_gold_twin, published_sentences, random_draws, tally
 from annotator.projects.models import Project
 
 
 def draw_if_due(project: Project) -> Sentence | None:
     """On its share of turns, put a random sentence and its duplicates in the check set."""
-    percent = project.check_percent if _room(project) else project.later_check_percent
-    turn = project.handed_out
+    percent, turn = _percent(project), project.handed_out
     if (turn + 1) * percent // 100 == turn * percent // 100:
         return None
     sentence = random_draws(project).first()
@@ -29,20 +30,22 @@ def draw_if_due(project: Project) -> Sentence | None:
     return sentence
 
 
-def draw_from_import(source: Import, held_already: int = 0) -> int:
-    """Put a random share of a hidden import's gold in the check set, and return its size."""
-    project = source.project
-    if source.split in (Import.Split.DEV, Import.Split.TEST) or _has_dev_gold(project):
-        return 0
-    room = max(0, _room(project) - held_already)
-    early = min(source.done, room * 100 // project.check_percent) if project.check_percent else 0
-    late = source.done - early if project.check_percent or not room else 0
-    wanted = (early * project.check_percent + late * project.later_check_percent) // 100
+def draw_from_import(project: Project, sources: Sequence[Import]) -> None:
+    """Put a random share of hidden imports' gold in the check set."""
+    if _has_dev_gold(project):
+        return
+    arrived, room = sum(source.done for source in sources), _room(project)
+    early = min(arrived, room * 100 // project.check_percent) if project.check_percent else 0
+    late = arrived - early if project.check_percent or not room else 0
+    # What earlier gold left over in rounding, so that many small imports give their share too.
+    carried = tally(project).done * _percent(project) % 100
+    wanted = (carried + early * project.check_percent + late * project.later_check_percent) // 100
     eligible = Sentence.objects.filter(
-        ~has_gold_twin(project), project=project, state=Sentence.State.DONE, source=source
+        ~has_gold_twin(project), project=project, state=Sentence.State.DONE, source__in=sources
     )
     last = eligible.order_by("digest")[:wanted].aggregate(last=Max("digest"))["last"]
-    return 0 if last is None else eligible.filter(digest__lte=last).update(in_check_set=True)
+    if last is not None:
+        eligible.filter(digest__lte=last).update(in_check_set=True)
 
 
 def prefer_dev_split(project: Project) -> None:
@@ -55,6 +58,10 @@ def prefer_dev_split(project: Project) -> None:
 
 def _has_dev_gold(project: Project) -> bool:
     return project.imports.filter(published=True, split=Import.Split.DEV, done__gt=0).exists()
+
+
+def _percent(project: Project) -> int:
+    return project.check_percent if _room(project) else project.later_check_percent
 
 
 def _room(project: Project) -> int:

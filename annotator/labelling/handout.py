@@ -7,8 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotator.accounts.models import User
-from annotator.jobs.models import Job
-from annotator.jobs.operations import request_job
+from annotator.exchange.models import Import
 from annotator.labelling.check_set import draw_if_due
 from annotator.labelling.models import Reservation, Revision, Sentence
 from annotator.labelling.queries import (
@@ -21,12 +20,15 @@ from annotator.projects.access import lock_project, require_role
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project, Role
 from annotator.training.models import Prediction
+from annotator.training.operations import request_suggestions
 from tagger.text.phrases import PhraseMemory
 from tagger.text.spans import Span
 
 RESERVED_FOR = timedelta(minutes=30)
 
+_RESERVED_AT_ONCE = 25  # keeps each transaction short
 _REMEMBERED_SENTENCES = 50
+_REMEMBERED_CHARACTERS = 50_000
 
 
 @dataclass(frozen=True)
@@ -40,21 +42,26 @@ class Handout:
 def next_sentences(user: User, project: Project, count: int) -> list[Handout]:
     """The sentences that the user holds, then newly reserved ones."""
     require_role(user, project, Role.ANNOTATOR)
+    reservations: list[Reservation] = []
+    for goal in (*range(_RESERVED_AT_ONCE, count, _RESERVED_AT_ONCE), count):
+        reservations = _reserve(user, project, goal)
+        if len(reservations) < goal:
+            break
+    sentences = [reservation.sentence for reservation in reservations]
+    predictions = Prediction.objects.in_bulk([sentence.pk for sentence in sentences])
+    skips = {r.sentence_id: r for r in user.revision_set.filter(sentence__in=sentences)}
     labels = Labels(project)
     phrases = _recent_phrases(project, labels)
-    with transaction.atomic():
-        reservations = _reserve(user, lock_project(project), count)
-        sentences = [reservation.sentence for reservation in reservations]
-        predictions = Prediction.objects.in_bulk([sentence.pk for sentence in sentences])
-        skips = {r.sentence_id: r for r in user.revision_set.filter(sentence__in=sentences)}
-        handouts = []
-        for reservation, sentence in zip(reservations, sentences, strict=True):
-            suggestions = _suggest(sentence, predictions.get(sentence.pk), labels, phrases)
-            handouts.append(Handout(sentence, suggestions, skips.get(sentence.pk)))
-            if (shown := labels.pack(suggestions)) != reservation.suggestions:
-                Reservation.objects.filter(pk=reservation.pk).update(suggestions=shown)
-        if project.live_model_id and len(predictions) < len(sentences):
-            request_job(project, Job.Kind.SUGGEST)
+    handouts, changed = [], []
+    for reservation, sentence in zip(reservations, sentences, strict=True):
+        suggestions = _suggest(sentence, predictions.get(sentence.pk), labels, phrases)
+        handouts.append(Handout(sentence, suggestions, skips.get(sentence.pk)))
+        if (shown := labels.pack(suggestions)) != reservation.suggestions:
+            reservation.suggestions = shown
+            changed.append(reservation)
+    Reservation.objects.bulk_update(changed, ["suggestions"])
+    if len(predictions) < len(sentences):
+        request_suggestions(project)
     return handouts
 
 
@@ -73,8 +80,9 @@ def take_back_skipped(user: User, project: Project) -> int:
     return len(Reservation.objects.bulk_create(reservations))
 
 
+@transaction.atomic
 def _reserve(user: User, project: Project, count: int) -> list[Reservation]:
-    now = timezone.now()
+    project, now = lock_project(project), timezone.now()
     own = project.reservations.filter(user=user)
     own.update(expires_at=now + RESERVED_FOR)
     held = list(own.select_related("sentence").order_by("pk")[:count])
@@ -111,9 +119,15 @@ def _best_of_window(project: Project) -> Sentence | None:
 
 
 def _recent_phrases(project: Project, labels: Labels) -> PhraseMemory:
-    latest = published_sentences(project).filter(gold_at__isnull=False).order_by("-gold_at")
-    rows = latest.defer("columns")[:_REMEMBERED_SENTENCES]
-    return PhraseMemory([for_tagger(row, labels) for row in rows])
+    splits = project.imports.filter(split__in=[Import.Split.DEV, Import.Split.TEST])
+    held_out = set(splits.values_list("pk", flat=True))
+    gold = published_sentences(project).filter(gold_at__isnull=False)
+    remembered, characters = [], 0
+    for row in gold.defer("columns").order_by("-gold_at")[:_REMEMBERED_SENTENCES]:
+        if row.source_id not in held_out and characters < _REMEMBERED_CHARACTERS:
+            remembered.append(for_tagger(row, labels))
+            characters += len(row.text)
+    return PhraseMemory(remembered)
 
 
 def _suggest(

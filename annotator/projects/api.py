@@ -31,6 +31,7 @@ class ProjectOut(Schema):
     name: str
     language: str
     labels: list[LabelOut]
+    label_set: int | None
     sentences: int
     done: int
     busy: bool
@@ -50,6 +51,7 @@ def describe(project: Project) -> ProjectOut:
         slug=project.slug,
         name=project.name,
         language=project.language,
+        label_set=project.label_set_id,
         **asdict(status.tally),
         **fields,
     )

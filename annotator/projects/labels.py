@@ -34,8 +34,9 @@ class Labels:
         self.names = {label.pk: label.name for label in self.all}
 
     def pack(self, spans: Iterable[Span]) -> StoredSpans:
+        former = {name: label.pk for label in self.all for name in label.former_names}
         try:
-            return pack_spans(spans, self.ids)
+            return pack_spans(spans, former | self.ids)
         except KeyError as error:
             raise TaggerError(
                 f"{quoted(error.args[0])} is not a label of this project. "
@@ -43,11 +44,13 @@ class Labels:
             ) from None
 
     def unpack(self, rows: StoredSpans) -> list[Span]:
-        return [
-            Span(start, end, self.names[label], *confidence)
-            for start, end, label, *confidence in rows
-            if label in self.names
-        ]
+        return [Span(start, end, self._name(label), *rest) for start, end, label, *rest in rows]
+
+    def _name(self, label_id: int) -> str:
+        if label_id not in self.names:  # added since these labels were read
+            name = Label.objects.get(pk=label_id).name
+            self.names[label_id], self.ids[name] = name, label_id
+        return self.names[label_id]
 
     @cached_property
     def incomplete_sets(self) -> dict[int | None, frozenset[str]]:
@@ -107,5 +110,5 @@ def rename_label(actor: Actor, label: Label, name: str) -> None:
         if namesake.pk in Labels(project).names or project.imports.filter(published=False).exists():
             raise TaggerError(f"There is already a label {quoted(name)}. Choose another name.")
         namesake.delete()  # reserved by an import that failed
-    label.name = name
-    label.save(update_fields=["name"])
+    label.name, label.former_names = name, sorted({*label.former_names, label.name} - {name})
+    label.save(update_fields=["name", "former_names"])

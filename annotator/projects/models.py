@@ -23,6 +23,7 @@ class Project(models.Model):
     language_given = models.BooleanField(default=False)
     label_set = models.ForeignKey("LabelSet", models.SET_NULL, null=True, related_name="+")
     live_model = models.ForeignKey("TrainedModel", models.SET_NULL, null=True, related_name="+")
+    live_model_pinned = models.BooleanField(default=False)
     handed_out = models.PositiveBigIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -53,6 +54,8 @@ class Label(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="labels")
     name = models.CharField(max_length=MAX_LABEL_LENGTH)
+    # Answers made before a rename may still be on their way.
+    former_names = models.JSONField(default=list)
     key = models.CharField(max_length=1, blank=True)
     colour = models.PositiveSmallIntegerField(default=0)
 

@@ -21,10 +21,9 @@ _RETRY_AFTER = timedelta(minutes=10)
 def run_download(run: Run) -> str:
     project = run.job.project
     name = _name(project)
-    was_missing = find_encoder(name) is None
-    load_encoder(name, choose_device(), run.progress)
-    if was_missing:
-        project.refresh_from_db()
+    encoder = load_encoder(name, choose_device(), run.progress)
+    project.refresh_from_db()
+    if project.live_model is None or project.live_model.encoder != encoder.name:
         request_training(project)
     return f"{name} is ready."
 

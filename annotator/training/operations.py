@@ -1,6 +1,7 @@
 """Asking for training and tagging. The work itself happens in a worker."""
 
 from collections.abc import Sequence
+from threading import BoundedSemaphore
 from typing import Any
 
 from celery.exceptions import TimeoutError as CeleryTimeout
@@ -10,7 +11,7 @@ from annotator.accounts.models import User
 from annotator.errors import Conflict, Unavailable
 from annotator.jobs.celery import app
 from annotator.jobs.models import Job
-from annotator.jobs.operations import cancel_jobs, is_served, request_job
+from annotator.jobs.operations import cancel_jobs, is_served, last_finished, request_job
 from annotator.labelling.queries import gold_sentences, tally
 from annotator.projects.access import require_role
 from annotator.projects.models import Project, Role
@@ -22,12 +23,23 @@ MAX_TAG_CHARACTERS = 200_000
 NO_ENTITIES = "There are no entities to learn from yet. Label at least one."
 
 _TAG_WITHIN_SECONDS = 120
+# Each waiting request holds one of the server's threads, and saves need the rest.
+_tag_slots = BoundedSemaphore(16)
 
 
 def request_training(project: Project) -> None:
     """There is something new to learn from."""
     if project.live_model_id or tally(project).done >= FIRST_MODEL_AT:
         request_job(project, Job.Kind.TRAIN)
+
+
+def request_suggestions(project: Project) -> None:
+    """Have the window refilled, unless that has already failed with this model."""
+    if project.live_model is not None:
+        last = last_finished(project, Job.Kind.SUGGEST)
+        failed = last is not None and last.state == Job.State.FAILED
+        if not (last and failed and last.created_at > project.live_model.created_at):
+            request_job(project, Job.Kind.SUGGEST)
 
 
 def start_training(user: User, project: Project) -> Job:
@@ -61,6 +73,8 @@ def tag_texts(user: User, project: Project, texts: Sequence[str]) -> list[list[d
         raise Conflict("This project has no model yet. Label some sentences first.")
     if not is_served("tag"):
         raise Unavailable("No worker is running. Start one with `spanloop worker`.")
+    if not _tag_slots.acquire(blocking=False):
+        raise Unavailable("Too many tagging requests are waiting. Send fewer at a time.")
     try:
         result = app.send_task("tag", [project.pk, texts], queue="tag", expires=_TAG_WITHIN_SECONDS)
         spans: list[list[dict[str, Any]]] = result.get(_TAG_WITHIN_SECONDS, interval=0.01)
@@ -69,4 +83,6 @@ def tag_texts(user: User, project: Project, texts: Sequence[str]) -> list[list[d
         raise Unavailable("No worker answered in time. Try again with fewer texts.") from None
     except Exception as error:  # the broker's failure, or the worker's own
         raise Unavailable(f"Tagging failed: {error}") from error
+    finally:
+        _tag_slots.release()
     return spans

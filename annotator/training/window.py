@@ -9,7 +9,9 @@ from annotator.labelling.queries import for_tagger, free_sentences, random_draws
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project
 from annotator.training.live import predict
-from annotator.training.models import Prediction
+from annotator.training.models import Prediction, TrainedModel
+from annotator.training.operations import request_training
+from tagger.errors import TaggerError
 from tagger.learning.selection import worth
 
 WINDOW_SIZE = 500
@@ -21,15 +23,26 @@ _ONLY_WHEN_DRAWN = -1.0
 
 
 def run_suggesting(run: Run) -> str:
-    refresh_window(run)
+    try:
+        project = run.job.project
+        if project.live_model is not None:
+            window = decode_window(run, project.live_model)
+            with run.publishing():
+                store_window(project, window)
+    except TaggerError:
+        request_training(run.job.project)  # the live model no longer loads, so replace it
+        raise
     return ""
 
 
-def refresh_window(run: Run) -> None:
-    project = Project.objects.get(pk=run.job.project_id)
-    if project.live_model is None:
-        return
-    model, labels = project.live_model, Labels(project)
+def store_window(project: Project, window: Sequence[Prediction]) -> None:
+    project.predictions.all().delete()
+    Prediction.objects.bulk_create(window)
+
+
+def decode_window(run: Run, model: TrainedModel) -> list[Prediction]:
+    project = Project.objects.get(pk=model.project_id)
+    labels = Labels(project)
     # The coming random draws are decoded, but ranking them would take the hard ones away.
     draws = {row.pk: row for row in random_draws(project)[:_DRAWS_AHEAD]}
     ranked = _moved_window(project)
@@ -52,9 +65,7 @@ def refresh_window(run: Run) -> None:
                 worth=_ONLY_WHEN_DRAWN if row.pk in draws else value,
             )
         )
-    with run.publishing():
-        project.predictions.all().delete()
-        Prediction.objects.bulk_create(window)
+    return window
 
 
 def _moved_window(project: Project) -> Sequence[Sentence]:

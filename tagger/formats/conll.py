@@ -18,7 +18,7 @@ from tagger.text.tokens import is_mostly_unspaced, join_words, locate_words, spl
 _VISIBLE_SPACE = "␣"
 _SPACE = re.compile(r"\s")
 _HEADER = re.compile(r"(?i)(word|token|text|form|char)s?\b.*(tag|label|ner|bio|iob)s?\W*")
-_PLAIN_TAG = re.compile(r"[\t ,;|](\"?[Oo]\"?([\t ,;|]|$)|[BI]-[A-Z]{2})")
+_PLAIN_TAG = re.compile(r"[Oo]|[BIMES]-(?![a-z]|\d).{2,}")
 _TEXT_COMMENT = "# text = "
 _SAMPLE_LINES = 2000
 
@@ -39,11 +39,11 @@ def recognise(lines: Sequence[str]) -> bool:
     if lines[0].startswith(DOCSTART):
         return True
     layout = find_layout(lines)
-    if layout is None:
+    if layout is None or layout.tag_column is None:
         return False
     # "Plan B" and "an e-mail" end in something like a tag, so ask for one beyond doubt.
-    rows = (line for line in lines if len(split_row(line, layout.separator)) == layout.width)
-    return any(map(_PLAIN_TAG.search, rows))
+    rows = (split_row(line, layout.separator) for line in lines)
+    return any(len(r) == layout.width and _PLAIN_TAG.fullmatch(r[layout.tag_column]) for r in rows)
 
 
 def read(text: str, options: ReadOptions) -> Iterator[Document]:
@@ -106,6 +106,7 @@ def _layout_of(text: str) -> Layout:
 
 def _blocks(text: str, layout: Layout) -> Iterator[_Block]:
     block, first_row = _Block(), True
+    others = [n for n in range(layout.width) if n not in (layout.token_column, layout.tag_column)]
     for number, line in numbered_lines(text):
         if not line.strip().strip(layout.separator) or line.startswith(DOCSTART):
             if block.words:
@@ -127,11 +128,11 @@ def _blocks(text: str, layout: Layout) -> Iterator[_Block]:
             block.line, first_row = number, False
         if tag is None:
             raise LineError(number, _row_problem(line, cells, layout))
+        if tag.label and block.tags:
+            _refuse_change_of_case(block.tags[-1], tag, number)
         block.tags.append(tag)
-        if layout.tag_column is not None:
-            del cells[layout.tag_column]
-        block.words.append(cells.pop(layout.token_column).replace(_VISIBLE_SPACE, " "))
-        block.columns.append(cells)
+        block.words.append(cells[layout.token_column].replace(_VISIBLE_SPACE, " "))
+        block.columns.append([cells[column] for column in others])
     if block.words:
         yield block
 
@@ -144,6 +145,13 @@ def _tag_of(cells: Sequence[str], layout: Layout) -> Tag | None:
     cell = cells[layout.tag_column].replace(_VISIBLE_SPACE, " ")
     tag = parse_tag(cell)
     return Tag(cell) if tag is None and layout.bare_labels and cell[:1].isalpha() else tag
+
+
+def _refuse_change_of_case(before: Tag, tag: Tag, line: int) -> None:
+    """B-per and then I-PER would otherwise be read, in silence, as two spans."""
+    first, second = before.label or "", tag.label or ""
+    if first != second and first.lower() == second.lower() and not (tag.opens or before.closes):
+        raise LineError(line, f"{quoted(second)} continues {quoted(first)}. Spell them alike.")
 
 
 def _row_problem(line: str, cells: Sequence[str], layout: Layout) -> str:

@@ -46,7 +46,7 @@ def check_size(name: str, size: int) -> None:
 
 def read_documents(content: bytes, name: str, options: ReadOptions) -> Iterator[Document]:
     try:
-        text = _decode(content, options.encoding)
+        text = _decode(content, options.encoding or _detect_encoding(content))
         format = options.format or _recognise(text, PurePath(name).suffix.lower())
         if format not in READERS:
             raise TaggerError(f'There is no format "{format}". Choose from {", ".join(READERS)}.')
@@ -62,24 +62,34 @@ def read_documents(content: bytes, name: str, options: ReadOptions) -> Iterator[
         raise TaggerError(f"{name}: {error}") from None
 
 
-def _decode(content: bytes, encoding: str | None) -> str:
-    encoding = (
-        encoding
-        or chardet.detect(
-            content,
-            encoding_era=chardet.EncodingEra.MODERN_WEB,
-            max_bytes=len(content) + 1,
-            prefer_superset=True,
-        )["encoding"]
-    )
+def _detect_encoding(content: bytes) -> str:
+    encoding = chardet.detect(
+        content,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        max_bytes=len(content) + 1,
+        prefer_superset=True,
+    )["encoding"]
     if encoding is None:
         raise TaggerError(f"This is a binary file, not text. {_FORMATS_READ}")
+    # UTF-8 with a stray byte passes for another encoding, and all of it would be garbled.
+    return (
+        encoding if encoding.lower().startswith("utf") or not _is_mostly_utf8(content) else "utf-8"
+    )
+
+
+def _is_mostly_utf8(content: bytes) -> bool:
+    sound = content.decode(errors="ignore")
+    accented = len(sound) - len(sound.encode("ascii", "ignore"))
+    return accented > len(content) - len(sound.encode())
+
+
+def _decode(content: bytes, encoding: str) -> str:
     try:
         text = content.decode(encoding).removeprefix("\ufeff")
     except LookupError:
         raise TaggerError(f'There is no encoding "{encoding}". Try utf-8 or gb18030.') from None
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
+    except UnicodeError as error:
+        line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
         raise LineError(line, f"This is not {encoding} text. Save the file as UTF-8.") from None
     if "\0" in text:
         raise LineError(line_at(text, text.index("\0")), "Found a NUL character. Remove it.")

@@ -1,15 +1,18 @@
 """Spanloop's JSONL: a record a line, with `text` and optional `spans`, `tokens` and `meta`."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from itertools import islice
 from typing import Any
 
 import orjson
 
 from tagger.errors import LineError, TaggerError, quoted
-from tagger.formats.reading import ReadOptions, check_sentence, numbered_lines
+from tagger.formats.reading import ReadOptions, check_sentence, numbered_lines, splitting_language
 from tagger.text.documents import Document, Sentence
 from tagger.text.sentences import split_sentences
-from tagger.text.spans import Range, Span, clean_spans
+from tagger.text.spans import Range, Span, clean_label, clean_spans
 from tagger.text.tokens import locate_words
 
 MAX_META_DEPTH = 50
@@ -25,10 +28,12 @@ def recognise(lines: Sequence[str]) -> bool:
 
 
 def read(text: str, options: ReadOptions) -> Iterator[Document]:
+    # Detection is slow to start, and labelled records never need it.
+    language = cache(lambda: splitting_language(options, _first_texts(text)))
     for number, line in numbered_lines(text):
         if line.strip():
             try:
-                document = _read_record(_parse(line), options)
+                document = _read_record(_parse(line), options, language)
             except TaggerError as error:
                 raise LineError(number, error) from None
             if document.sentences:
@@ -49,6 +54,14 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
                 record["meta"] = document.meta
             # Some consumers split lines at these, though JSON lets them stand unescaped.
             yield orjson.dumps(record).decode().translate(_ESCAPED_BREAKS) + "\n"
+
+
+def _first_texts(text: str) -> list[str]:
+    texts = []
+    for _, line in islice(numbered_lines(text), 100):
+        with suppress(TaggerError):  # reported when its turn comes
+            texts.append(str(_take(_parse(line), "text")))
+    return texts
 
 
 def _parse(line: str) -> dict[str, Any]:
@@ -84,7 +97,9 @@ def _take(record: dict[str, Any], name: str) -> Any:
     return record.pop(name, None)
 
 
-def _read_record(record: dict[str, Any], options: ReadOptions) -> Document:
+def _read_record(
+    record: dict[str, Any], options: ReadOptions, language: Callable[[], str]
+) -> Document:
     text, spans, tokens = _take(record, "text"), _take(record, "spans"), _take(record, "tokens")
     known, meta = _take(record, "known_labels"), _take(record, "meta")
     if not isinstance(text, str):
@@ -95,13 +110,15 @@ def _read_record(record: dict[str, Any], options: ReadOptions) -> Document:
         record |= meta if isinstance(meta, dict) else {"meta": meta}
 
     if spans is None and tokens is None:
-        sentences = split_sentences(text, options.language)
+        sentences = split_sentences(text, language())
     else:
         sentence = Sentence(text, tokens=_read_tokens(tokens, text))
         if spans is not None and not options.ignore_labels:
             sentence.spans = clean_spans(map(_read_span, _as_list(spans, "spans")), text)
             if known is not None:
-                sentence.known_labels = frozenset(map(str, _as_list(known, "known_labels")))
+                sentence.known_labels = frozenset(
+                    clean_label(str(name)) for name in _as_list(known, "known_labels")
+                )
         sentences = [sentence] if text.strip() else []
     return Document(text, [check_sentence(sentence, options) for sentence in sentences], record)
 

@@ -20,7 +20,10 @@ _SMALL_FILES = ["*config.json", "*token*.json", "vocab.*", "merges.txt", "*.mode
 
 
 def encoder_for(language: str) -> str:
-    return _BY_LANGUAGE.get(language.lower().replace("_", "-").split("-")[0], _MULTILINGUAL)
+    code = language.lower().replace("_", "-").split("-")[0]
+    if len(code) > 3:
+        raise TaggerError(f'"{language}" is not a language code. Use one such as en or zh.')
+    return _BY_LANGUAGE.get(code, _MULTILINGUAL)
 
 
 def find_encoder(name: str) -> Path | None:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import chain
 
 from tagger.text.documents import Sentence
@@ -10,8 +11,9 @@ from tagger.text.spans import Range, Span
 
 class PhraseMemory:
     def __init__(self, labelled: Sequence[Sentence]) -> None:
-        self._labelled = labelled
+        self._labelled = [_Matcher(sentence, sentence.spans or ()) for sentence in labelled]
         self._labels: dict[str, Counter[str]] = {}
+        self._left_alone: dict[str, int] = {}
         for sentence in labelled:
             for span in sentence.spans or ():
                 phrase = sentence.text[span.start : span.end]
@@ -19,33 +21,45 @@ class PhraseMemory:
 
     def add_matches(self, sentence: Sentence, spans: Sequence[Span]) -> list[Span]:
         """The spans, and the remembered phrases that fit between them, longest first."""
-        found = list(spans)
-        phrases = [phrase for phrase in self._labels if phrase in sentence.text]
-        edges = set(chain(*sentence.token_ranges())) if phrases else set()
-        for phrase in sorted(phrases, key=len, reverse=True):
-            label, count = self._labels[phrase].most_common(1)[0]
-            confidence = count / (self._labels[phrase].total() + self._times_left_alone(phrase) + 1)
-            if confidence < 0.5:
-                continue
-            for start, end in _occurrences(phrase, sentence.text):
-                match = Span(start, end, label, confidence)
-                if {start, end} <= edges and not any(map(match.overlaps, found)):
-                    found.append(match)
+        found, matcher = list(spans), _Matcher(sentence, spans)
+        for phrase in sorted(
+            (p for p in self._labels if p in sentence.text), key=len, reverse=True
+        ):
+            for start, end in matcher.free_matches(phrase):
+                label, confidence = self._reading(phrase)
+                if confidence >= 0.5:
+                    found.append(Span(start, end, label, confidence))
+                    matcher.take(start, end)
         return sorted(found)
 
-    def _times_left_alone(self, phrase: str) -> int:
-        count = 0
-        for sentence in self._labelled:
-            if phrase in sentence.text:
-                edges = set(chain(*sentence.token_ranges()))
-                for start, end in _occurrences(phrase, sentence.text):
-                    labelled = any(map(Span(start, end, "").overlaps, sentence.spans or ()))
-                    count += {start, end} <= edges and not labelled
-        return count
+    def _reading(self, phrase: str) -> tuple[str, float]:
+        """The phrase's usual label, and how often it has had it."""
+        if phrase not in self._left_alone:
+            matches = (match for text in self._labelled for match in text.free_matches(phrase))
+            self._left_alone[phrase] = sum(1 for _ in matches)
+        label, count = self._labels[phrase].most_common(1)[0]
+        return label, count / (self._labels[phrase].total() + self._left_alone[phrase] + 1)
 
 
-def _occurrences(phrase: str, text: str) -> Iterator[Range]:
-    start = text.find(phrase)
-    while start >= 0:
-        yield start, start + len(phrase)
-        start = text.find(phrase, start + 1)
+class _Matcher:
+    """Finds a phrase where it is whole tokens that no span has taken."""
+
+    def __init__(self, sentence: Sentence, spans: Sequence[Span]) -> None:
+        self._sentence = sentence
+        self._taken = bytearray(len(sentence.text))
+        for span in spans:
+            self.take(span.start, span.end)
+
+    def take(self, start: int, end: int) -> None:
+        self._taken[start:end] = b"\1" * (end - start)
+
+    def free_matches(self, phrase: str) -> Iterator[Range]:
+        start = -1
+        while (start := self._sentence.text.find(phrase, start + 1)) >= 0:
+            end = start + len(phrase)
+            if 1 not in self._taken[start:end] and {start, end} <= self._edges:
+                yield start, end
+
+    @cached_property
+    def _edges(self) -> set[int]:
+        return set(chain(*self._sentence.token_ranges()))

@@ -10,6 +10,8 @@ from tagger.text.spans import trim
 
 _LINE = re.compile(r"[^\r\n]+")
 _PARAGRAPH = re.compile(r"(?:[^\S\r\n]*+[^\r\n]+(?:\r\n?|\n)?)+")
+# sentencex takes quadratic time on unspaced text, so a long block is first cut at sure stops.
+_PIECE = re.compile(r".{2000,}?(?:[。！？]+[”’」』）]*|[a-z]{5}\. (?=[A-Z]))|.+")
 _STOPS = tuple('.!?。！？"”')
 _WRAP_WIDTHS = range(40, 133)
 
@@ -19,11 +21,12 @@ def split_sentences(text: str, language: str = "en") -> list[Sentence]:
     sentences = []
     for block in (_PARAGRAPH if _is_wrapped(text) else _LINE).finditer(text):
         flowing = block[0].replace("\r", " ").replace("\n", " ")
-        for found in get_sentence_boundaries(language, flowing):
-            offset = block.start()
-            start, end = trim(text, offset + found["start_index"], offset + found["end_index"])
-            if start < end:
-                sentences.append(Sentence(text[start:end], start=start))
+        for piece in _PIECE.finditer(flowing):
+            offset = block.start() + piece.start()
+            for found in get_sentence_boundaries(language, piece[0]):
+                start, end = trim(text, offset + found["start_index"], offset + found["end_index"])
+                if start < end:
+                    sentences.append(Sentence(text[start:end], start=start))
     return sentences
 
 

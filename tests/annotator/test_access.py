@@ -61,6 +61,7 @@ def test_every_route_is_in_the_table():
 
 @pytest.mark.parametrize("role", [*EXPECTED, "stranger"])
 def test_each_role_reaches_only_what_it_may(role, project, admin, ann, upload, work):
+    upload(corpus(1, first=50), mode="text")
     job = upload(corpus(12))
     work(["loop"])
     users = {"admin": admin.user, "annotator": ann.user, "outsider": add_user(None, "out", None)}

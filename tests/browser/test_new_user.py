@@ -54,7 +54,7 @@ def test_a_new_user_closes_the_loop(page, tmp_path, encoder, language, demo):
 
         page.get_by_role("button", name=f"Open {demo}").click()
         expect(page.locator("main")).to_contain_text("model-labelled")
-        expect(page.locator("#live-model")).to_contain_text("Model 1")
+        expect(page.locator("#live-model")).to_contain_text("trained on 72 sentences")
 
         page.goto(f"{site.address}/new")
         page.fill("[name=name]", "Letters")

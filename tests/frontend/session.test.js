@@ -109,6 +109,24 @@ test("a refused answer is kept as a draft, and later ones go through", async () 
   assert.deepEqual(open(storage).session.trail.current.marks, [OSLO]);
 });
 
+test("a skip in one tab leaves the draft of another", () => {
+  const first = open();
+  const second = open(first.storage);
+  first.session.trail.current.label(OSLO, "LOC");
+  first.session.trail.keep(first.session.trail.current);
+  second.session.skip();
+  assert.deepEqual(open(first.storage).session.trail.current.marks, [OSLO]);
+});
+
+test("a skip learns of the answer that another tab gave", async () => {
+  const { session, server } = open();
+  server.replies.push({ status: 200, body: { revision: 7, spans: [OSLO] } });
+  session.skip();
+  await settle();
+  session.trail.back();
+  assert.deepEqual(session.trail.current.marks, [OSLO]);
+});
+
 test("spans on screen follow a renamed label", async () => {
   const { session, server } = open();
   session.trail.current.label(OSLO, "LOC");

@@ -1,6 +1,7 @@
 // One sentence being edited: its marks, the one in focus, and what can be undone.
 
 /** @import {Extent, Mark, Sentence} from "./types.js" */
+import { randomKey } from "./shelf.js";
 import { place } from "./spans.js";
 
 export class Draft {
@@ -11,6 +12,8 @@ export class Draft {
   /** Whether there are edits that have not been saved. */
   edited = false;
   activeMs = 0;
+  /** Where it is kept in the browser: this tab's own key, then those that it was restored from. */
+  keys = [randomKey()];
 
   /** @param {Sentence} sentence */
   constructor(sentence) {

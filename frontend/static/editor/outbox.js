@@ -5,7 +5,7 @@
 
 /**
  * @typedef {object} Listener
- * @property {(save: Save, revision: number) => void} saved
+ * @property {(save: Save, annotation: Annotation) => void} saved
  * @property {(save: Save, other: Annotation) => void} replacedOther
  * @property {(save: Save, reason: string) => void} refused
  */
@@ -51,21 +51,19 @@ export class Outbox {
           spans: save.spans ?? undefined,
           suggestions,
           revision: this.#revisions.get(id) ?? save.revision,
+          label_set: save.labelSet,
           idempotency_key: save.key,
           active_ms: Math.round(save.activeMs),
         },
       );
       if (status === 409) {
         this.#revisions.set(id, body.annotation?.revision ?? 0);
-        if (!body.annotation?.spans) continue;
-        // A skip gives way to the other tab's answer. An answer replaces it, and says so.
-        if (save.spans) {
-          this.listener.replacedOther(save, body.annotation);
-          continue;
-        }
-      } else if (status === 200) {
+        if (body.annotation?.spans) this.listener.replacedOther(save, body.annotation);
+        continue;
+      }
+      if (status === 200) {
         this.#revisions.set(id, body.revision);
-        this.listener.saved(save, body.revision);
+        if (!this.waiting.slice(1).some(({ sentence }) => sentence.id === id)) this.listener.saved(save, body);
       } else if ([400, 404, 413, 422].includes(status)) {
         this.listener.refused(save, body.detail);
       } else {

@@ -1,10 +1,10 @@
 // The editor's state: answers go out through the outbox, and sentences come in ahead of need.
 
-/** @import {Project, Save, Send, Sentence, Span} from "./types.js" */
+/** @import {Annotation, Project, Send, Sentence, Span} from "./types.js" */
 /** @import {Draft} from "./draft.js" */
 import { Outbox } from "./outbox.js";
-import { Shelf } from "./shelf.js";
-import { asSpans, sameSpans } from "./spans.js";
+import { randomKey, Shelf } from "./shelf.js";
+import { asSpans } from "./spans.js";
 import { Trail } from "./trail.js";
 
 /**
@@ -44,10 +44,7 @@ export class Session {
     const drafts = new Shelf(storage, `${start.storagePrefix}draft:`);
     this.trail = new Trail(start.history, start.upcoming, drafts);
     this.outbox = new Outbox(new Shelf(storage, `${start.storagePrefix}save:`), send, {
-      saved: ({ sentence }, revision) => {
-        const { annotation } = this.trail.draftOf(sentence).sentence;
-        if (annotation) annotation.revision = revision;
-      },
+      saved: ({ sentence }, annotation) => this.#showAsAnswered(sentence, annotation),
       replacedOther: ({ sentence }, other) => {
         const text = "You had saved that sentence differently in another tab. This tab's answer now counts.";
         const draft = this.trail.draftOf(sentence);
@@ -55,14 +52,15 @@ export class Session {
       },
       refused: ({ sentence, spans }, reason) => {
         const draft = this.trail.draftOf(sentence);
-        draft.sentence.annotation = null;
         draft.edited = true;
         this.trail.keep(draft);
         const text = `A sentence was not saved: ${reason}`;
         this.trouble = { text, action: "Go to it", draft, spans: spans ?? [] };
       },
     });
-    for (const save of this.outbox.waiting) this.#showAsAnswered(save);
+    for (const { sentence, revision, spans } of this.outbox.waiting) {
+      this.#showAsAnswered(sentence, { revision, spans });
+    }
     this.trail.restoreDrafts();
     this.trail.openNext();
   }
@@ -75,10 +73,8 @@ export class Session {
     this.#answer(draft, spans);
   }
 
-  /** Skipping a sentence that has an answer leaves the answer as it is. */
   skip() {
-    const draft = this.trail.current;
-    if (draft) this.#answer(draft, draft.sentence.annotation?.spans ?? null);
+    if (this.trail.current) this.#answer(this.trail.current, null);
   }
 
   openTrouble() {
@@ -121,29 +117,27 @@ export class Session {
    */
   #answer(draft, spans) {
     const { sentence, activeMs } = draft;
-    const { annotation } = sentence;
-    if (!(spans && annotation?.spans && sameSpans(spans, annotation.spans))) {
-      const key = crypto.getRandomValues(new Uint32Array(3)).join("-");
-      const revision = annotation?.revision ?? 0;
-      const save = { key, madeAt: Date.now(), sentence, spans, revision, activeMs };
-      this.outbox.add(save);
-      this.#showAsAnswered(save);
-      this.#answers++;
-    }
-    draft.marks = spans ?? draft.marks;
-    draft.edited = false;
-    draft.focused = null;
-    draft.activeMs = 0;
+    const revision = sentence.annotation?.revision ?? 0;
+    const key = randomKey();
+    const labelSet = this.project.label_set;
+    this.outbox.add({ key, madeAt: Date.now(), sentence, spans, revision, labelSet, activeMs });
+    this.#answers++;
+    Object.assign(draft, { edited: false, focused: null, activeMs: 0 });
+    // Skipping a sentence that has an answer leaves the answer as it is.
+    this.#showAsAnswered(sentence, { revision, spans: spans ?? sentence.annotation?.spans ?? null });
     this.trail.keep(draft);
     this.trail.forward();
     this.sync();
   }
 
-  /** @param {Save} save */
-  #showAsAnswered({ sentence, spans, revision }) {
+  /**
+   * @param {Sentence} sentence
+   * @param {Annotation} annotation
+   */
+  #showAsAnswered(sentence, annotation) {
     const draft = this.trail.draftOf(sentence);
-    draft.sentence.annotation = { revision, spans };
-    draft.marks = spans ?? draft.marks;
+    draft.sentence.annotation = annotation;
+    if (annotation.spans && !draft.edited) Object.assign(draft, { marks: annotation.spans, focused: null });
   }
 
   async #fetchUpcoming() {

@@ -1,5 +1,7 @@
 // Values kept in the browser, a key each, so that two tabs never write over each other's.
 
+export const randomKey = () => crypto.getRandomValues(new Uint32Array(3)).join("-");
+
 /** @template T */
 export class Shelf {
   /**
@@ -19,7 +21,7 @@ export class Shelf {
   }
 
   /**
-   * @param {string | number} key
+   * @param {string} key
    * @param {T} value
    */
   put(key, value) {
@@ -30,7 +32,7 @@ export class Shelf {
     }
   }
 
-  /** @param {string | number} key */
+  /** @param {string} key */
   remove(key) {
     this.storage.removeItem(this.prefix + key);
   }

@@ -8,9 +8,6 @@ export const overlap = (a, b) => a.start < b.end && b.start < a.end;
 /** @type {(marks: Mark[]) => Span[]} */
 export const asSpans = (marks) => marks.map(({ start, end, label }) => ({ start, end, label }));
 
-/** @type {(a: Span[], b: Span[]) => boolean} */
-export const sameSpans = (a, b) => JSON.stringify(asSpans(a)) === JSON.stringify(asSpans(b));
-
 /**
  * The marks with one more, which replaces those that it overlaps.
  * @param {Mark[]} marks

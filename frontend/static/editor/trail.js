@@ -5,7 +5,7 @@
 import { Draft } from "./draft.js";
 import { offer } from "./spans.js";
 
-/** @typedef {{sentence: Sentence, marks: Mark[]}} KeptDraft */
+/** @typedef {{key: string, madeAt: number, sentence: Sentence, marks: Mark[]}} KeptDraft */
 
 export class Trail {
   /** @type {{phrase: string, label: string}[]} Labelled since the upcoming ones were fetched. */
@@ -46,15 +46,23 @@ export class Trail {
 
   /** Bring back the edits that a reload or a crash interrupted, and go to the first. */
   restoreDrafts() {
-    for (const { sentence, marks } of this.shelf.all()) this.draftOf(sentence).replace(marks);
+    for (const { key, sentence, marks } of this.shelf.all().sort((a, b) => a.madeAt - b.madeAt)) {
+      // Of two tabs' drafts the later is shown, and undo brings back the earlier.
+      this.draftOf(sentence).replace(marks);
+      this.draftOf(sentence).keys.push(key);
+    }
+    this.#goToUnsaved();
+  }
+
+  #goToUnsaved() {
     const first = this.seen.find((draft) => draft.edited);
     if (first) this.goTo(first);
   }
 
   /** @param {Draft} draft */
-  keep({ sentence, marks, edited }) {
-    if (edited) this.shelf.put(sentence.id, { sentence, marks });
-    else this.shelf.remove(sentence.id);
+  keep({ keys, sentence, marks, edited }) {
+    if (edited) this.shelf.put(keys[0], { key: keys[0], madeAt: Date.now(), sentence, marks });
+    else keys.forEach((key) => this.shelf.remove(key));
   }
 
   /** @param {Draft} draft */
@@ -71,10 +79,11 @@ export class Trail {
     this.openNext();
   }
 
-  /** If nothing is on screen, show the next sentence at hand. */
+  /** If nothing is on screen, show the next sentence at hand, or else one with unsaved edits. */
   openNext() {
-    const sentence = this.current ? undefined : this.upcoming.shift();
-    if (!sentence) return;
+    if (this.current) return;
+    const sentence = this.upcoming.shift();
+    if (!sentence) return this.#goToUnsaved();
     for (const known of sentence.blind ? [] : this.freshPhrases) {
       sentence.suggestions = offer(sentence, sentence.suggestions, known);
     }

@@ -20,6 +20,7 @@
  * @typedef {object} Project
  * @property {string} slug
  * @property {Label[]} labels
+ * @property {number} label_set
  * @property {number} sentences
  * @property {number} done
  * @property {{version: number, f1: number | null} | null} model
@@ -34,6 +35,7 @@
  * @property {Sentence} sentence
  * @property {Span[] | null} spans
  * @property {number} revision
+ * @property {number} labelSet
  * @property {number} activeMs
  */
 

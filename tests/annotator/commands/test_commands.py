@@ -69,6 +69,7 @@ def test_convert_goes_there_and_back():
         ("train train.jsonl --out new --recipe best", 'no recipe "best"'),
         ("train train.jsonl --out new --device tpu", 'no device "tpu"'),
         ("train train.jsonl --out new --encoder no/where", "could not be downloaded"),
+        ("train train.jsonl --out new --language english", "not a language code"),
         ("evaluate . train.jsonl", "is not a model"),
     ],
 )

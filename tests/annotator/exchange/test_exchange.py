@@ -55,6 +55,7 @@ def test_the_same_file_twice_adds_nothing_and_says_so(ann, upload):
     upload(corpus(3))
     assert "imported before" in upload(corpus(3)).message
     assert ann.project()["sentences"] == 3
+    assert "3 of them were in the project already" in upload(corpus(5)).message
 
 
 def test_a_new_label_is_added_or_refused_as_asked(upload):
@@ -75,6 +76,25 @@ def test_imported_suggestions_are_not_done_exported_or_trained_on(project, ann, 
 def test_imported_gold_gives_the_check_set_its_shares(upload):
     upload(corpus(1000), corpus(1500, first=2000))
     assert Sentence.objects.filter(in_check_set=True).count() == 300 + 1000 // 20
+
+
+def test_many_small_imports_give_the_check_set_its_share_too(upload):
+    for first in range(0, 40, 4):
+        upload(corpus(4, first=first))
+    assert Sentence.objects.filter(in_check_set=True).count() == 8
+
+
+def test_a_file_imported_again_as_another_split_is_refused(upload):
+    upload(corpus(3))
+    assert "but not as test" in upload(corpus(3), split="test").message
+
+
+def test_a_label_that_arrives_in_mid_export_is_not_written_as_o(project, upload):
+    upload(corpus(3))
+    pieces = export_gold(None, project, "conll")
+    next(pieces)
+    upload([marked("[IBM|ORG] rose")])
+    assert "IBM\tB-ORG" in "".join(pieces)
 
 
 def test_the_language_is_detected_unless_it_was_given(project, upload):

@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import pytest
+from django.db import OperationalError
 from django.utils import timezone
 
 from annotator.jobs import operations
@@ -52,6 +53,21 @@ def test_a_dead_workers_job_gives_way_to_its_queued_twin(project, running):
     queued = request_job(project, Job.Kind.TRAIN)
     let_the_worker_die(running)
     assert list(operations.active_jobs(project)) == [queued]
+
+
+def test_a_job_ends_even_if_the_database_drops_out_as_it_does(running, monkeypatch):
+    run, faults = Run(running), [OperationalError("gone")]
+    row = run._row
+
+    def row_after_a_fault():
+        if faults:
+            raise faults.pop()
+        return row()
+
+    monkeypatch.setattr(run, "_row", row_after_a_fault)
+    monkeypatch.setattr("annotator.jobs.runs.close_old_connections", lambda: None)
+    run.execute()
+    assert Job.objects.get().state == "done"
 
 
 def test_with_no_worker_and_no_broker_the_page_says_so_and_labelling_goes_on(

@@ -2,6 +2,7 @@ import pytest
 
 from annotator.exchange.exporting import export_gold
 from annotator.models import Revision, Sentence
+from annotator.projects.labels import add_labels, rename_label
 from tagger.text.spans import Span
 from tests.support import marked
 
@@ -71,9 +72,27 @@ def test_people_who_disagree_leave_no_gold_until_they_agree(project, ann, member
     assert exported(project) == "Ada\tB-PER\nin\tO\nOslo\tB-LOC\n\n"
 
 
-def test_a_person_corrects_imported_gold(project, ann, upload):
+def test_a_skip_does_not_take_an_answer_away(ann, sentence):
+    saved = ann.save(sentence, [ADA]).json()
+    assert ann.skip(sentence).json() == saved
+    assert ann.project()["done"] == 1
+
+
+def test_an_answer_made_before_the_labels_changed_is_taken_as_it_was_meant(project, ann, sentence):
+    label_set = ann.project()["label_set"]
+    rename_label(None, project.labels.get(name="PER"), "PERSON")
+    add_labels(None, project, ["DATE"])
+    assert ann.save(sentence, [ADA], label_set=label_set).json()["spans"][0]["label"] == "PERSON"
+    assert Sentence.objects.get(pk=sentence["id"]).gold_label_set_id == label_set
+    ann.save(sentence, [ADA])
+    assert Sentence.objects.get(pk=sentence["id"]).gold_label_set == project.label_set
+
+
+def test_only_an_admin_corrects_imported_gold(project, ann, admin, upload):
     upload([marked("[Ada|LOC] left")])
-    ann.save({"id": Sentence.objects.get().pk}, [ADA])
+    imported = {"id": Sentence.objects.get().pk}
+    assert ann.save(imported, []).status_code == 403
+    admin.save(imported, [ADA])
     assert exported(project) == "Ada\tB-PER\nleft\tO\n\n"
 
 

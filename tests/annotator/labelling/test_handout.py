@@ -50,6 +50,12 @@ def test_a_phrase_labelled_once_is_suggested_in_the_next_sentence(ann, upload):
     ]
 
 
+def test_phrases_of_a_test_split_are_not_suggested(ann, upload):
+    upload(corpus(30), split="test")
+    upload(corpus(1, first=50), mode="text")
+    assert ann.next()[0]["suggestions"] == []
+
+
 def test_one_in_five_joins_the_check_set_until_it_is_full_and_then_one_in_twenty(ann, upload):
     upload(corpus(300), mode="text")
     Project.objects.update(check_size=10)

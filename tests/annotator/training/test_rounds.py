@@ -5,7 +5,7 @@ import pytest
 
 from annotator.jobs.operations import cancel_jobs
 from annotator.models import Job, Sentence, TrainedModel
-from annotator.training import rounds, window
+from annotator.training import live, rounds, window
 from annotator.training.operations import make_live
 from tagger.text.spans import Span
 from tests.support import corpus, marked
@@ -124,9 +124,10 @@ def test_poisoned_labels_do_not_go_live_unless_an_admin_overrules(project, admin
     assert admin.project()["model"]["version"] == 2
 
 
-def test_a_live_model_whose_files_are_gone_is_replaced(project, trained, admin, work):
+def test_a_live_model_whose_files_are_gone_is_replaced(project, trained, upload, work):
     shutil.rmtree(project.live_model.path)
-    train(admin)
+    live._load.cache_clear()
+    upload(corpus(3, first=100), mode="text")
     work()
     assert project.live_model.version == 2
 

@@ -47,6 +47,10 @@ def test_every_tag_scheme_gives_the_same_spans(tags):
         file_with(row="{word}\t{tag}\n"),
         file_with(row="{word}   {tag} \n"),
         file_with(row="{word};{tag}\r"),
+        file_with(row='"{word}"\t"{tag}"\n'),
+        file_with(row="\t{word}\t{tag}\t\n"),
+        file_with(row="{index}\t{word}\t{tag}\tO\n"),
+        file_with(row="{tag}\t{word}\n"),
         file_with(row="{word} NN I-NP {tag}\r\n"),
         "# sent_id = 1\n# a note\n" + file_with(row="{index}\t{word}\t{tag}\t-\t-\n"),
         "\n\nWord Tag\n" + file_with() + "\n\n\n",
@@ -82,6 +86,7 @@ def test_chinese_gets_no_spaces():
     [
         ("Berlin", r'train.conll, line 8: Found 1 column where other lines have 2 \("Berlin"\)'),
         ("Berlin LOC", 'train.conll, line 8: "LOC" is not a tag'),
+        ("New B-loc\nYork I-LOC", 'line 9: "LOC" continues "loc"'),
         ("New York B-LOC", "train.conll, line 8: Found 3 columns"),
     ],
 )

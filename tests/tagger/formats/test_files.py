@@ -20,6 +20,17 @@ def test_other_encodings_give_the_same_text(text, encoding):
     assert sentences_in(text.encode(encoding)) == sentences_in(text)
 
 
+def test_raw_text_is_split_by_the_rules_of_its_own_language():
+    text = "Am 3. Oktober fuhren wir nach Köln bzw. Bonn, weil dort die Großeltern wohnen.\n" * 4
+    assert len(sentences_in(text)) == 4
+
+
+@pytest.mark.parametrize("text", [CHINESE, SPANISH], ids=["zh", "es"])
+def test_a_stray_byte_in_utf8_is_named_and_garbles_nothing(text):
+    with pytest.raises(TaggerError, match="line 2: This is not utf-8"):
+        sentences_in(b"One\nTwo \x92\n" + text.encode())
+
+
 def test_one_accent_after_much_ascii_is_still_utf8():
     assert sentences_in("It rained.\n" * 30_000 + "Zoë left.")[-1].text == "Zoë left."
 

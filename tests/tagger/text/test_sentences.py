@@ -25,6 +25,10 @@ def test_a_line_end_ends_a_sentence():
     assert texts("no stop here\r\nnor here\n\nthe end") == ["no stop here", "nor here", "the end"]
 
 
+def test_a_very_long_line_splits_like_a_short_one():
+    assert texts("他说：“好。”她走了！" * 2000) == texts("他说：“好。”她走了！") * 2000
+
+
 def test_wrapped_prose_is_not_cut_at_its_line_ends():
     first = "The committee met on a wet morning and agreed that the bridge should stay shut."
     second = "Nobody in the village had been asked, and several people said so at some length."
