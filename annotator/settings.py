@@ -9,6 +9,7 @@ from annotator.data_folder import open_data_folder, secret_key
 env = environ.Env()
 
 DATA_DIR = open_data_folder()
+CACHE_DIR = Path(env.str("SPANLOOP_CACHE_DIR", "") or DATA_DIR / "cache")
 BROKER_URL: str = env.str("SPANLOOP_BROKER_URL", "")
 ENCODER: str = env.str("SPANLOOP_ENCODER", "")
 

@@ -19,7 +19,15 @@ _project_pages = [
     path("members", projects.set_members, name="set_members"),
     path("train", training.train, name="train"),
     path("train/cancel", training.cancel_training, name="cancel_training"),
+    path("jobs/<int:job_id>/cancel", training.cancel_job, name="cancel_job"),
+    path("models", training.models, name="models"),
+    path("models/<int:version>", training.model, name="model"),
     path("models/<int:version>/live", training.make_live, name="make_live"),
+    path("models/<int:version>/download", training.download_model, name="download_model"),
+    path("caution", training.set_caution, name="set_caution"),
+    path("predictions", training.tag_pile, name="tag_pile"),
+    path("predictions.<str:format>", training.download_predictions, name="download_predictions"),
+    path("try", training.try_it, name="try_it"),
 ]
 
 urlpatterns = [

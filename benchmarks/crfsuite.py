@@ -8,7 +8,7 @@ import pycrfsuite
 from tagger.text.schemes import parse_tag, spans_to_bio, tags_to_spans
 
 
-def train_and_tag(training, test):
+def train(training, language, seed):
     trainer = pycrfsuite.Trainer(
         params={"c1": 0.1, "c2": 0.1, "max_iterations": 100}, verbose=False
     )
@@ -19,7 +19,9 @@ def train_and_tag(training, test):
     with NamedTemporaryFile() as model:
         trainer.train(model.name)
         tagger.open(model.name)
-    return [tags_to_spans(map(parse_tag, tagger.tag(_features(s))), s.tokens) for s in test]
+    return lambda test: [
+        tags_to_spans(map(parse_tag, tagger.tag(_features(s))), s.tokens) for s in test
+    ]
 
 
 def _features(sentence):

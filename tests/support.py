@@ -6,6 +6,7 @@ import re
 import shutil
 import socket
 import string
+from io import BytesIO
 from pathlib import Path
 
 import pytest
@@ -64,7 +65,7 @@ def as_jsonl(sentences):
 
 def documents_in(content, name="file", **options):
     content = content.encode() if isinstance(content, str) else content
-    return list(read_documents(content, name, ReadOptions(**options)))
+    return list(read_documents(BytesIO(content), name, ReadOptions(**options)))
 
 
 def sentences_in(content, name="file", **options):

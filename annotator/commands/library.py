@@ -13,14 +13,15 @@ import click
 from annotator.commands import options
 from annotator.commands.terminal import progress_bar, say, write_result
 from tagger.errors import TaggerError, counted
+from tagger.text.documents import Document, Sentence, in_context
 
 if TYPE_CHECKING:
     from tagger.models.tagger import Tagger
     from tagger.scoring.scores import Scores
-    from tagger.text.documents import Document, Sentence
 
 _MODEL = click.Path(exists=True, file_okay=False, path_type=Path)
 _TAGGED_AT_ONCE = 2000
+_PILE_READ = 20_000
 
 
 @click.command()
@@ -41,8 +42,13 @@ def convert(
 @click.command()
 @click.argument("file", type=options.INPUT_FILE)
 @click.option("--out", type=click.Path(path_type=Path), required=True, help="The model's folder.")
-@click.option("--recipe", default="quick", show_default=True, help="quick, or features.")
+@click.option(
+    "--recipe", default="quick", show_default=True, help="Or compact, thorough, features."
+)
 @click.option("--dev", type=options.INPUT_FILE, help="Score the model on this file.")
+@click.option(
+    "--unlabelled", type=options.INPUT_FILE, help="Text to self-train on, while labels are few."
+)
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True)
 @options.device
 @click.option("--language", help="Such as en or zh. By default it is detected.")
@@ -53,6 +59,7 @@ def train(
     out: Path,
     recipe: str,
     dev: Path | None,
+    unlabelled: Path | None,
     seed: int,
     device: str,
     language: str | None,
@@ -62,15 +69,18 @@ def train(
 ) -> None:
     """Train a tagger on the labelled sentences of FILE."""
     sentences = _read_gold(file, format, encoding)
+    others = _read(unlabelled, format, encoding, language, ignore_labels=True) if unlabelled else ()
+    pile = list(islice((s for document in others for s in document.sentences), _PILE_READ))
     held_out = _read_gold(dev, format, encoding) if dev else None
 
     from tagger.learning.training import train
-    from tagger.models.storage import check_destination
+    from tagger.models.card import model_card
+    from tagger.models.folder import CARD, check_destination
 
     check_destination(out)
     with progress_bar() as progress:
         tagger = train(
-            sentences,
+            [*sentences, *pile],
             recipe,
             language=language,
             encoder=encoder,
@@ -81,8 +91,13 @@ def train(
     tagger.save(out)
     over = f" over {tagger.encoder.name}" if tagger.encoder else ""
     say(f"Trained on {counted(len(sentences), 'sentence')}{over}, and saved the model in {out}.")
-    if held_out:
-        click.echo(_table(_score(tagger, held_out)))
+    scores = _score(tagger, held_out) if held_out else None
+    card = model_card(
+        out, out.resolve().name, scores.as_dict() if scores else None, dev.name if dev else ""
+    )
+    (out / CARD).write_text(card, encoding="utf-8")
+    if scores:
+        click.echo(_table(scores))
 
 
 @click.command()
@@ -132,18 +147,18 @@ def _read(
     encoding: str | None,
     language: str | None = None,
     ignore_labels: bool = False,
-) -> Iterator["Document"]:
-    from tagger.formats.files import read_bytes, read_documents
+) -> Iterator[Document]:
+    from tagger.formats.files import open_file, read_documents, spooled
     from tagger.formats.reading import ReadOptions
 
-    wanted = ReadOptions(format, encoding, language, ignore_labels)
-    if str(file) == "-":
-        return read_documents(sys.stdin.buffer.read(), "standard input", wanted)
-    return read_documents(read_bytes(file), str(file), wanted)
+    wanted = ReadOptions(format, encoding, language, ignore_labels, in_parts=True)
+    piped = str(file) == "-"
+    with spooled(sys.stdin.buffer) if piped else open_file(file) as content:
+        yield from read_documents(content, "standard input" if piped else str(file), wanted)
 
 
-def _read_gold(file: Path, format: str | None, encoding: str | None) -> list["Sentence"]:
-    sentences = (s for document in _read(file, format, encoding) for s in document.sentences)
+def _read_gold(file: Path, format: str | None, encoding: str | None) -> list[Sentence]:
+    sentences = (s for document in _read(file, format, encoding) for s in in_context(document))
     gold = [sentence for sentence in sentences if sentence.spans is not None]
     if not gold:
         raise TaggerError(f"{file} has no labelled sentences. Give CoNLL, or JSONL with spans.")
@@ -157,12 +172,12 @@ def _load(folder: Path, device: str) -> "Tagger":
         return load(folder, device, progress)
 
 
-def _tagged(tagger: "Tagger", documents: Iterable["Document"]) -> Iterator["Document"]:
+def _tagged(tagger: "Tagger", documents: Iterable[Document]) -> Iterator[Document]:
     """Each sentence comes back as a document of its own, so that a long one is never held whole."""
     parts = (
         replace(document, sentences=[sentence], marked=document.marked and index == 0)
         for document in documents
-        for index, sentence in enumerate(document.sentences)
+        for index, sentence in enumerate(in_context(document))
     )
     while chunk := list(islice(parts, _TAGGED_AT_ONCE)):
         predictions = tagger.predict([part.sentences[0] for part in chunk], remember=False)
@@ -170,7 +185,7 @@ def _tagged(tagger: "Tagger", documents: Iterable["Document"]) -> Iterator["Docu
             yield replace(part, sentences=[replace(part.sentences[0], spans=prediction.spans)])
 
 
-def _score(tagger: "Tagger", gold: list["Sentence"]) -> "Scores":
+def _score(tagger: "Tagger", gold: list[Sentence]) -> "Scores":
     from tagger.scoring.scores import score
 
     if unknown := {span.label for s in gold for span in s.spans or ()} - set(tagger.labels):

@@ -1,7 +1,9 @@
 """A project's gold as a file, read in batches so that it starts at once and takes little memory."""
 
-from collections.abc import Iterator
-from itertools import groupby
+from collections.abc import Callable, Iterator
+from itertools import chain, groupby
+
+from django.db.models import QuerySet
 
 from annotator.accounts.operations import Actor
 from annotator.errors import Conflict
@@ -21,7 +23,11 @@ def export_gold(actor: Actor, project: Project, format: str) -> Iterator[str]:
     require_role(actor, project, Role.MANAGER)
     if not tally(project).done:
         raise Conflict("No sentence has been labelled yet, so there is nothing to export.")
-    return WRITERS[format](_gold_documents(project))
+    labels = Labels(project)
+    batches = document_batches(
+        gold_sentences(project), lambda rows: [for_tagger(r, labels) for r in rows]
+    )
+    return WRITERS[format](chain.from_iterable(batches))
 
 
 def describe_export(project: Project) -> str:
@@ -38,15 +44,19 @@ def describe_export(project: Project) -> str:
     return text
 
 
-def _gold_documents(project: Project) -> Iterator[documents.Document]:
+def document_batches(
+    sentences: QuerySet[Sentence], convert: Callable[[list[Sentence]], list[documents.Sentence]]
+) -> Iterator[list[documents.Document]]:
     """A long document comes in several parts, of which only the first is marked."""
-    labels, last_sentence, last_document = Labels(project), 0, 0
-    gold = gold_sentences(project).defer("columns").order_by("pk")
-    while rows := list[Sentence](gold.filter(pk__gt=last_sentence)[:_BATCH]):
+    last_sentence = last_document = 0
+    ordered = sentences.defer("columns").order_by("pk")
+    while rows := list[Sentence](ordered.filter(pk__gt=last_sentence)[:_BATCH]):
         owners = Document.objects.defer("text").in_bulk({row.document_id for row in rows})
-        for pk, group in groupby(rows, lambda row: row.document_id):
-            sentences = [for_tagger(row, labels) for row in group]
+        batch = []
+        pairs = zip(rows, convert(rows), strict=True)
+        for pk, group in groupby(pairs, lambda pair: pair[0].document_id):
             marked = owners[pk].marked and pk != last_document
-            yield documents.Document("", sentences, owners[pk].meta, marked)
+            batch.append(documents.Document("", [s for _, s in group], owners[pk].meta, marked))
             last_document = pk
+        yield batch
         last_sentence = rows[-1].pk

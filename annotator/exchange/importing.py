@@ -2,6 +2,8 @@
 
 import hashlib
 from collections.abc import Sequence
+from io import BufferedReader
+from typing import cast
 
 from django.db.models import Exists, OuterRef, QuerySet
 
@@ -19,7 +21,7 @@ from annotator.projects.labels import Labels, add_labels
 from annotator.projects.models import Project
 from annotator.training.operations import request_training
 from tagger.errors import TaggerError, counted
-from tagger.formats.files import read_bytes, read_documents
+from tagger.formats.files import open_file, read_documents
 from tagger.formats.reading import ReadOptions
 from tagger.text.language import detect_language
 from tagger.text.spans import clean_label
@@ -71,8 +73,9 @@ def _import_files(run: Run, request: ImportRequest) -> str:
 def _stage_file(
     run: Run, stage: Stage, file: ImportFile, request: ImportRequest, options: ReadOptions
 ) -> str:
-    content = read_bytes(file.path)
-    digest = hashlib.sha256(content).hexdigest()
+    with open_file(file.path) as content:
+        digest = hashlib.file_digest(cast(BufferedReader, content), "sha256").hexdigest()
+        size = content.tell()
     imports = run.job.project.imports
     if earlier := imports.filter(digest=digest, mode=request.mode).first():
         if request.split not in ("", earlier.split):
@@ -84,8 +87,9 @@ def _stage_file(
     source = imports.create(
         job=run.job, name=file.name, digest=digest, mode=request.mode, split=request.split
     )
-    for characters in stage.write(source, read_documents(content, file.name, options)):
-        run.progress(f"{file.name}: {source.sentences:,} sentences", characters / len(content))
+    with open_file(file.path) as content:
+        for characters in stage.write(source, read_documents(content, file.name, options)):
+            run.progress(f"{file.name}: {source.sentences:,} sentences", characters / size)
     gold = f", {source.done:,} with gold" if source.done else ""
     twins = published_sentences(run.job.project).filter(
         state__in=Sentence.State.values, digest=OuterRef("digest")

@@ -13,6 +13,10 @@ class Handling(NamedTuple):
 HANDLING: dict[str, Handling] = {
     Job.Kind.TRAIN: Handling("loop", "annotator.training.rounds.run_training"),
     Job.Kind.SUGGEST: Handling("loop", "annotator.training.window.run_suggesting"),
-    Job.Kind.ENCODER: Handling("long", "annotator.training.encoders.run_download"),
+    Job.Kind.TUNE: Handling("long", "annotator.training.tuning.run_tuning"),
+    Job.Kind.FINAL: Handling("long", "annotator.training.tuning.run_final"),
+    Job.Kind.PILE: Handling("long", "annotator.training.pile.run_tagging"),
+    # A new project must not wait for its encoder behind another's hour of fine-tuning.
+    Job.Kind.ENCODER: Handling("tag", "annotator.training.encoders.run_download"),
     Job.Kind.IMPORT: Handling("files", "annotator.exchange.importing.run_import"),
 }

@@ -17,6 +17,9 @@ class Job(models.Model):
     class Kind(models.TextChoices):
         TRAIN = "train", "Training"
         SUGGEST = "suggest", "Suggesting"
+        TUNE = "tune", "Thorough training"
+        FINAL = "final", "Training a final model"
+        PILE = "pile", "Tagging the pile"
         ENCODER = "encoder", "Encoder"
         IMPORT = "import", "Importing"
 
@@ -37,6 +40,7 @@ class Job(models.Model):
     attempts = models.PositiveSmallIntegerField(default=0)
     stage = models.CharField(max_length=300, blank=True)
     progress = models.FloatField(default=0)
+    seconds_left = models.FloatField(null=True)  # of the stage
     # The outcome, or the reason for a failure.
     message = models.TextField(blank=True)
     created_at = models.DateTimeField(auto_now_add=True)

@@ -32,14 +32,17 @@ def create_job(
 
 
 @transaction.atomic
-def request_job(project: Project, kind: Job.Kind, actor: Actor = None) -> Job:
+def request_job(project: Project, kind: Job.Kind, actor: Actor = None, **parameters: Any) -> Job:
     """Queue a job, unless one like it is queued already."""
     # This locks the queued row, so no worker starts it before the caller's change is committed.
+    given: dict[str, Any] = ({"requested_by": actor} if actor else {}) | (
+        {"parameters": parameters} if parameters else {}
+    )
     job, created = project.jobs.update_or_create(
         kind=kind,
         state=Job.State.QUEUED,
-        defaults={"requested_by": actor} if actor else {},
-        create_defaults={"requested_by": actor, "queue": HANDLING[kind].queue},
+        defaults=given,
+        create_defaults=given | {"queue": HANDLING[kind].queue},
     )
     if created:
         transaction.on_commit(partial(wake_worker, job.queue))

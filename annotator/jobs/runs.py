@@ -22,6 +22,7 @@ from tagger.errors import TaggerError
 from tagger.progress import Progress, unreported
 
 _REPORT_EVERY_SECONDS = 0.25
+_ESTIMATE_AFTER_SECONDS = 5
 
 logger = logging.getLogger(__name__)
 
@@ -37,11 +38,17 @@ class Run:
         self.job = job
         self._watcher = watcher
         self._reported_at = 0.0
+        self._stage, self._stage_began = "", (0.0, 0.0)
 
     def progress(self, stage: str, share: float) -> None:
-        if time.monotonic() - self._reported_at >= _REPORT_EVERY_SECONDS:
+        now = time.monotonic()
+        if stage != self._stage or share < self._stage_began[1]:
+            self._stage, self._stage_began = stage, (now, share)
+        if now - self._reported_at >= _REPORT_EVERY_SECONDS:
+            taken, done = now - self._stage_began[0], share - self._stage_began[1]
+            left = taken * (1 - share) / done if done and taken > _ESTIMATE_AFTER_SECONDS else None
             self._watcher(stage, share)
-            self._update(stage=stage, progress=share)
+            self._update(stage=stage, progress=share, seconds_left=left)
             self._reported_at = time.monotonic()
 
     @contextmanager

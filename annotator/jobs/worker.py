@@ -51,7 +51,7 @@ def run_worker(queues: Sequence[str], *, supervised: bool = False) -> None:
 
     def consume() -> None:
         try:
-            if "tag" in queues or "loop" in queues:
+            if set(queues) != {"files"}:
                 import_module("annotator.training.live").warm_up()
             # Threads share one copy of the encoder, and CUDA would not survive a fork.
             app.WorkController(

@@ -29,6 +29,13 @@ class SuggestionSchema(SpanSchema):
     confidence: Annotated[float | None, Field(ge=0, le=1)] = None
 
 
+class AlternativeOut(Schema):
+    """Another reading of the whole sentence."""
+
+    spans: list[SuggestionSchema]
+    confidence: float = Field(description="That it is right where it differs")
+
+
 class AnnotationOut(Schema):
     revision: int
     spans: list[SpanSchema] | None = Field(description="null is a skip")
@@ -40,6 +47,7 @@ class SentenceOut(Schema):
     tokens: list[tuple[int, int]]
     blind: bool
     suggestions: list[SuggestionSchema]
+    alternatives: list[AlternativeOut]
     annotation: AnnotationOut | None
 
 
@@ -125,6 +133,7 @@ def describe(handouts: Sequence[Handout], project: Project) -> SentencesOut:
             "tokens": item.sentence.tokens or tokenize(item.sentence.text),
             "blind": item.sentence.blind,
             "suggestions": item.suggestions,
+            "alternatives": item.alternatives,
             "annotation": _annotation(item.revision, labels) if item.revision else None,
         }
         for item in handouts

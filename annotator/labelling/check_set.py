@@ -6,16 +6,30 @@ from django.db.models import Max
 
 from annotator.exchange.models import Import
 from annotator.labelling.models import Sentence
-from annotator.labelling.queries import has_gold_twin, published_sentences, random_draws, tally
+from annotator.labelling.queries import (
+    free_sentences,
+    has_gold_twin,
+    may_be_checked,
+    published_sentences,
+    random_draws,
+    tally,
+)
 from annotator.projects.models import Project
 
 
 def draw_if_due(project: Project) -> Sentence | None:
-    """On its share of turns, put a random sentence and its duplicates in the check set."""
+    """On its share of turns, put a random sentence and its duplicates in the check set.
+
+    In document order, it is the one whose turn it is.
+    """
     percent, turn = _percent(project), project.handed_out
     if (turn + 1) * percent // 100 == turn * percent // 100:
         return None
-    sentence = random_draws(project).first()
+    if project.order == Project.Order.DOCUMENT:
+        upcoming = free_sentences(project).order_by("pk").values("pk")[:1]
+        sentence = may_be_checked(project, Sentence.objects.filter(pk__in=upcoming)).first()
+    else:
+        sentence = random_draws(project).first()
     if sentence is not None:
         twins = Sentence.objects.filter(
             project=project, state=Sentence.State.OPEN, digest=sentence.digest

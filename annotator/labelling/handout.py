@@ -1,5 +1,6 @@
 """Handing sentences out, each with its suggestions. Nothing here waits for a model."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -21,7 +22,9 @@ from annotator.projects.labels import Labels
 from annotator.projects.models import Project, Role
 from annotator.training.models import Prediction
 from annotator.training.operations import request_suggestions
+from tagger.text import predictions
 from tagger.text.phrases import PhraseMemory
+from tagger.text.predictions import Reading
 from tagger.text.spans import Span
 
 RESERVED_FOR = timedelta(minutes=30)
@@ -37,6 +40,7 @@ class Handout:
     suggestions: list[Span]
     revision: Revision | None = None
     """The person's last answer or skip, if they have seen the sentence before."""
+    alternatives: Sequence[Reading] = ()
 
 
 def next_sentences(user: User, project: Project, count: int) -> list[Handout]:
@@ -48,19 +52,21 @@ def next_sentences(user: User, project: Project, count: int) -> list[Handout]:
         if len(reservations) < goal:
             break
     sentences = [reservation.sentence for reservation in reservations]
-    predictions = Prediction.objects.in_bulk([sentence.pk for sentence in sentences])
+    decoded = Prediction.objects.in_bulk([sentence.pk for sentence in sentences])
     skips = {r.sentence_id: r for r in user.revision_set.filter(sentence__in=sentences)}
     labels = Labels(project)
     phrases = _recent_phrases(project, labels)
     handouts, changed = [], []
     for reservation, sentence in zip(reservations, sentences, strict=True):
-        suggestions = _suggest(sentence, predictions.get(sentence.pk), labels, phrases)
-        handouts.append(Handout(sentence, suggestions, skips.get(sentence.pk)))
+        found = _suggest(sentence, decoded.get(sentence.pk), labels, phrases)
+        suggestions = found.at_caution(project.caution)
+        others = [other for other in found.runners_up() if other.spans != suggestions]
+        handouts.append(Handout(sentence, suggestions, skips.get(sentence.pk), others))
         if (shown := labels.pack(suggestions)) != reservation.suggestions:
             reservation.suggestions = shown
             changed.append(reservation)
     Reservation.objects.bulk_update(changed, ["suggestions"])
-    if len(predictions) < len(sentences):
+    if len(decoded) < len(sentences):
         request_suggestions(project)
     return handouts
 
@@ -104,7 +110,7 @@ def _choose(user: User, project: Project) -> Sentence | None:
     skipped = sentences_in(project, Sentence.State.SKIPPED).filter(reservation=None)
     return (
         draw_if_due(project)
-        or _best_of_window(project)
+        or (project.order == Project.Order.TEACHING and _best_of_window(project))
         or free_sentences(project).first()
         or skipped.exclude(revisions__user=user).first()
     )
@@ -132,10 +138,12 @@ def _recent_phrases(project: Project, labels: Labels) -> PhraseMemory:
 
 def _suggest(
     sentence: Sentence, prediction: Prediction | None, labels: Labels, phrases: PhraseMemory
-) -> list[Span]:
+) -> predictions.Prediction:
     if sentence.blind:
-        return []
+        return predictions.Prediction()
     if sentence.imported_suggestions is not None:
-        return labels.unpack(sentence.imported_suggestions)
+        return predictions.Prediction(labels.unpack(sentence.imported_suggestions))
     predicted = labels.unpack(prediction.spans) if prediction else []
-    return phrases.add_matches(for_tagger(sentence, labels), predicted)
+    spans = phrases.add_matches(for_tagger(sentence, labels), predicted)
+    rivals = labels.unpack(prediction.rivals) if prediction else []
+    return predictions.Prediction(spans, [rival for rival in rivals if rival not in spans])

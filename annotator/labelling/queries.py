@@ -1,15 +1,19 @@
 """The sets of sentences that the rest of the app works from."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.db.models import Exists, OuterRef, QuerySet, Sum
 
 from annotator.exchange.models import Import
-from annotator.labelling.models import Sentence
+from annotator.labelling.models import Document, Sentence
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project
 from tagger.text import documents
 from tagger.text.spans import Range
+
+_DOCUMENTS_AT_ONCE = 100
 
 
 @dataclass(frozen=True)
@@ -57,12 +61,12 @@ def has_gold_twin(project: Project) -> Exists:
 
 def random_draws(project: Project) -> QuerySet[Sentence]:
     """The sentences that will join the check set next, in a random order that is known ahead."""
-    return (
-        free_sentences(project)
-        .filter(~has_gold_twin(project), in_check_set=False)
-        .exclude(source__in=project.imports.filter(split=Import.Split.TEST))
-        .order_by("digest")
-    )
+    return may_be_checked(project, free_sentences(project)).order_by("digest")
+
+
+def may_be_checked(project: Project, sentences: QuerySet[Sentence]) -> QuerySet[Sentence]:
+    tests = project.imports.filter(split=Import.Split.TEST)
+    return sentences.filter(~has_gold_twin(project), in_check_set=False).exclude(source__in=tests)
 
 
 def for_tagger(sentence: Sentence, labels: Labels) -> documents.Sentence:
@@ -75,3 +79,17 @@ def for_tagger(sentence: Sentence, labels: Labels) -> documents.Sentence:
         start=sentence.start,
         known_labels=labels.incomplete_sets.get(sentence.gold_label_set_id),
     )
+
+
+def in_context(rows: Sequence[Sentence], labels: Labels) -> list[documents.Sentence]:
+    """Like `for_tagger`, with the text around each sentence. Each document is read once."""
+    by_document = defaultdict(list)
+    for row in rows:
+        by_document[row.document_id].append(row)
+    found, ids = {}, list(by_document)
+    for first in range(0, len(ids), _DOCUMENTS_AT_ONCE):
+        texts = Document.objects.filter(pk__in=ids[first : first + _DOCUMENTS_AT_ONCE])
+        for pk, text in texts.values_list("pk", "text"):
+            for row in by_document[pk]:
+                found[row.pk] = documents.with_context(for_tagger(row, labels), text)
+    return [found[row.pk] for row in rows]

@@ -38,6 +38,8 @@ class SettingsForm(forms.Form):
     name = forms.CharField(max_length=100)
     description = forms.CharField(required=False, widget=forms.Textarea({"rows": 3}))
     language = _language_field()
+    order = forms.ChoiceField(label="Which sentences come next", choices=Project.Order)
+    recipe = forms.ChoiceField(label="The model that suggests", choices=Project.Recipe)
     check_percent = _percent_field("Percent of sentences drawn at random for the check set", 50)
     check_size = forms.IntegerField(label="…until it holds", min_value=0, max_value=10**6)
     later_check_percent = _percent_field("…and after that, percent", 50)

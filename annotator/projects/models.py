@@ -15,6 +15,14 @@ class Project(models.Model):
     class Task(models.TextChoices):
         ENTITIES = "entities"
 
+    class Order(models.TextChoices):
+        TEACHING = "teaching", "Those that teach the model most"
+        DOCUMENT = "document", "In the order of the documents"
+
+    class Recipe(models.TextChoices):
+        QUICK = "quick", "quick: the better tagger"
+        COMPACT = "compact", "compact: for a slow machine, or for fast tagging"
+
     slug = models.SlugField(max_length=60, unique=True, allow_unicode=True)
     name = models.CharField(max_length=100)
     description = models.TextField(blank=True)
@@ -24,9 +32,14 @@ class Project(models.Model):
     label_set = models.ForeignKey("LabelSet", models.SET_NULL, null=True, related_name="+")
     live_model = models.ForeignKey("TrainedModel", models.SET_NULL, null=True, related_name="+")
     live_model_pinned = models.BooleanField(default=False)
+    # The best model so far, which keeps the gate from sinking a little with each round.
+    best_model = models.ForeignKey("TrainedModel", models.SET_NULL, null=True, related_name="+")
     handed_out = models.PositiveBigIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
 
+    recipe = models.CharField(max_length=20, choices=Recipe, default=Recipe.QUICK)
+    order = models.CharField(max_length=20, choices=Order, default=Order.TEACHING)
+    caution = models.SmallIntegerField(default=0)
     check_percent = models.PositiveSmallIntegerField(default=20)
     check_size = models.PositiveIntegerField(default=300)
     later_check_percent = models.PositiveSmallIntegerField(default=5)

@@ -13,7 +13,7 @@ from annotator.accounts.operations import Actor, require_admin
 from annotator.projects.access import require_role
 from annotator.projects.labels import add_labels
 from annotator.projects.models import Membership, Project, Role
-from annotator.training.operations import request_training
+from annotator.training.operations import request_suggestions, request_training
 from tagger.errors import TaggerError, quoted
 
 
@@ -61,8 +61,9 @@ def change_settings(actor: Actor, project: Project, language: str, **settings: A
     Project.objects.filter(pk=project.pk).update(
         language=chosen, language_given=bool(language), **settings
     )
-    if chosen != project.language:
+    if chosen != project.language or settings.get("recipe", project.recipe) != project.recipe:
         request_training(project)
+    request_suggestions(project)
 
 
 def add_member(actor: Actor, project: Project, user: User) -> None:

@@ -10,6 +10,8 @@ from annotator.projects.models import Project
 from annotator.training.operations import FIRST_MODEL_AT
 from tagger.errors import counted
 
+_WORSE_IN_A_ROW = 3
+
 
 @dataclass(frozen=True)
 class Notice:
@@ -28,7 +30,7 @@ class Status:
 def status_of(project: Project) -> Status:
     """Read the jobs first: one that ends in between has already published what it made."""
     jobs = list(active_jobs(project))
-    project.refresh_from_db(fields=["live_model"])
+    project.refresh_from_db(fields=["live_model", "live_model_pinned"])
     counts = tally(project)
     notices = [
         _worker_notice(),
@@ -53,6 +55,8 @@ def _training_notice(project: Project, counts: Tally, jobs: list[Job]) -> Notice
     if last and last.state == Job.State.FAILED:
         kept = f" Model {project.live_model.version} stays live." if project.live_model else ""
         return Notice("error", f"Training failed: {last.message}{kept}")
+    if project.live_model and (held_back := _held_back(project, project.live_model.version)):
+        return held_back
     if project.live_model or not counts.sentences:
         return None
     if any(job.kind == Job.Kind.TRAIN for job in jobs):
@@ -64,6 +68,22 @@ def _training_notice(project: Project, counts: Tally, jobs: list[Job]) -> Notice
             ". Until then, phrases that you label are suggested.",
         )
     return Notice("info", last.message) if last else None
+
+
+def _held_back(project: Project, live: int) -> Notice | None:
+    if project.live_model_pinned:
+        return Notice("info", f"Model {live} is pinned, so new labels do not change suggestions.")
+    newest = project.trained_models.filter(final=False).order_by("-version")
+    if (
+        list(newest.values_list("clearly_worse", flat=True)[:_WORSE_IN_A_ROW])
+        == [True] * _WORSE_IN_A_ROW
+    ):
+        return Notice(
+            "warning",
+            f"The latest models did clearly worse than before, so model {live} stays live. "
+            "Check the latest labels. If they are right, an admin can make a new model live.",
+        )
+    return None
 
 
 def _encoder_notice(project: Project, jobs: list[Job]) -> Notice | None:

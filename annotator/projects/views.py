@@ -64,9 +64,9 @@ def dashboard(request: SignedInRequest, slug: str) -> HttpResponse:
         "training": any(job.kind == Job.Kind.TRAIN for job in status.jobs),
         "last_training": last_finished(project, Job.Kind.TRAIN),
         "last_import": last_finished(project, Job.Kind.IMPORT),
-        "label_scores": report.label_scores(project),
+        "label_scores": project.live_model
+        and report.label_scores(project.live_model, labels.Labels(project)),
         "curve": report.learning_curve(project),
-        "models": project.trained_models.order_by("-version")[:5],
     }
     return render_live(request, "projects/dashboard.html", "projects/overview.html", context)
 

@@ -1,1 +1,1 @@
-"""The learning half of the loop. Only `encoders`, `live`, `rounds` and `window` need torch."""
+"""The learning half of the loop. The modules that jobs run need torch; pages never import them."""

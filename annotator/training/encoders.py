@@ -14,16 +14,17 @@ from tagger.errors import TaggerError
 from tagger.models.devices import choose_device
 from tagger.models.encoder import load_encoder
 from tagger.models.hub import encoder_for, find_encoder
+from tagger.models.recipes import recipe_named
 
 _RETRY_AFTER = timedelta(minutes=10)
 
 
 def run_download(run: Run) -> str:
     project = run.job.project
-    name = _name(project)
-    encoder = load_encoder(name, choose_device(), run.progress)
+    name = encoder_name(project, project.recipe)
+    _load(run, name)
     project.refresh_from_db()
-    if project.live_model is None or project.live_model.encoder != encoder.name:
+    if project.live_model is None or project.live_model.encoder != name:
         request_training(project)
     return f"{name} is ready."
 
@@ -31,10 +32,11 @@ def run_download(run: Run) -> str:
 def ready_encoder(run: Run) -> str | None:
     """The encoder's name if it can be used now. If not, ask for it and return None."""
     project = run.job.project
-    name = _name(project)
+    name = encoder_name(project, project.recipe)
     if find_encoder(name):
         try:
-            return load_encoder(name, choose_device(), run.progress).name
+            _load(run, name)
+            return name
         except TaggerError:
             pass  # the job asked for below fails in the same way, and the page shows its reason
     last = last_finished(project, Job.Kind.ENCODER)
@@ -49,5 +51,10 @@ def ready_encoder(run: Run) -> str | None:
     return None
 
 
-def _name(project: Project) -> str:
-    return settings.ENCODER or encoder_for(project.language)
+def encoder_name(project: Project, recipe: str) -> str:
+    return settings.ENCODER or encoder_for(project.language, recipe_named(recipe))
+
+
+def _load(run: Run, name: str) -> None:
+    depth = recipe_named(run.job.project.recipe).encoder_depth
+    load_encoder(name, choose_device(), depth, run.progress)

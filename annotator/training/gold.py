@@ -1,35 +1,70 @@
 """A project's gold, parted into what models learn from and what they are scored on."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+
+from django.db.models import Q, QuerySet
 
 from annotator.exchange.models import Import
-from annotator.labelling.queries import for_tagger, gold_sentences, published_sentences
+from annotator.labelling.models import Sentence
+from annotator.labelling.queries import (
+    for_tagger,
+    gold_sentences,
+    may_be_checked,
+    published_sentences,
+)
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project
-from tagger.text.documents import Sentence
+from tagger.text import documents
+
+# Random draws take the lowest digests first, and at most half of the sentences.
+_DRAWN_LAST = 2**62
 
 
-@dataclass
-class Gold:
-    training: list[Sentence] = field(default_factory=list)
-    check: list[Sentence] = field(default_factory=list)
-    also_outside_check: set[str] = field(default_factory=set)
-    """Held-out texts with a copy elsewhere, which an earlier model may have learned from."""
+@dataclass(frozen=True)
+class CheckSet:
+    rows: list[Sentence]
+    gold: list[documents.Sentence]
+    also_outside: set[int]
+    """Digests of those with a copy elsewhere, which an earlier model may have learned from."""
 
 
-def load_gold(project: Project, labels: Labels) -> Gold:
+def training_rows(project: Project, with_check_set: bool = False) -> QuerySet[Sentence]:
     """No copy of a check or test sentence is trained on, whether or not it has gold yet."""
-    tests = set(project.imports.filter(split=Import.Split.TEST).values_list("pk", flat=True))
-    rows = list(gold_sentences(project).defer("columns").order_by("pk"))
-    digests = published_sentences(project).values_list("digest", flat=True)
-    held_out = {*digests.filter(in_check_set=True), *digests.filter(source__in=tests)}
-    gold = Gold()
-    for row in rows:
-        if row.digest not in held_out:
-            gold.training.append(for_tagger(row, labels))
-        elif row.source_id not in tests:
-            if row.in_check_set:
-                gold.check.append(for_tagger(row, labels))
-            else:
-                gold.also_outside_check.add(row.text)
-    return gold
+    rows = gold_sentences(project).defer("columns", "tokens").order_by("pk")
+    digests = published_sentences(project).values("digest")
+    rows = rows.exclude(digest__in=digests.filter(_in_test_split(project)))
+    return rows if with_check_set else rows.exclude(digest__in=digests.filter(in_check_set=True))
+
+
+def training_sentences(project: Project, labels: Labels) -> list[documents.Sentence]:
+    """Read without building rows, which would take most of a large project's round."""
+    values = training_rows(project).values_list("text", "gold", "gold_label_set")
+    incomplete = labels.incomplete_sets
+    return [
+        documents.Sentence(text, labels.unpack(gold or []), known_labels=incomplete.get(label_set))
+        for text, gold, label_set in values
+    ]
+
+
+def unlabelled_sentences(project: Project) -> list[documents.Sentence]:
+    """Those of the window that are far from joining the check set. They are encoded already."""
+    if project.order == Project.Order.DOCUMENT:
+        return []  # any of them may join it, when its turn comes
+    window = published_sentences(project).filter(prediction__project=project)
+    rows = may_be_checked(
+        project, window.filter(state=Sentence.State.OPEN, digest__gte=_DRAWN_LAST)
+    )
+    return [documents.Sentence(text) for text in rows.values_list("text", flat=True)]
+
+
+def load_check_set(project: Project, labels: Labels) -> CheckSet:
+    gold = gold_sentences(project).exclude(_in_test_split(project))
+    held = published_sentences(project).filter(in_check_set=True)
+    rows = list(gold.filter(pk__in=held).defer("columns").order_by("pk"))
+    copies = gold.filter(digest__in=held.values("digest"), in_check_set=False)
+    outside = set(copies.values_list("digest", flat=True))
+    return CheckSet(rows, [for_tagger(row, labels) for row in rows], outside)
+
+
+def _in_test_split(project: Project) -> Q:
+    return Q(source__in=project.imports.filter(split=Import.Split.TEST))

@@ -1,48 +1,88 @@
 """Running a project's stored models in a worker."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
+from django.conf import settings
+
 from annotator.jobs.celery import app
+from annotator.labelling.models import Sentence
+from annotator.labelling.queries import for_tagger, in_context
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project
 from annotator.training.models import TrainedModel
 from tagger.learning.training import train
 from tagger.models.storage import load
-from tagger.models.tagger import Prediction
+from tagger.models.tagger import Tagger
+from tagger.models.vector_cache import vector_cache
 from tagger.progress import Progress, unreported
-from tagger.text.documents import Sentence
+from tagger.text import documents
+from tagger.text.predictions import Prediction
 from tagger.text.spans import Span
 
-_load = lru_cache(maxsize=8)(load)
+Predictor = Callable[[Sequence[Sentence], Progress, bool], list[Prediction]]
+"""Like `Tagger.predict`, for rows, and under the names that the labels have now."""
+
+_load = lru_cache(maxsize=4)(load)
 
 
-def predict(
-    model: TrainedModel,
-    sentences: Sequence[Sentence],
-    labels: Labels,
-    progress: Progress = unreported,
-    remember: bool = True,
+def tagger_of(model: TrainedModel) -> Tagger:
+    return _load(model.path)
+
+
+def predictor(model: TrainedModel, labels: Labels) -> Predictor:
+    tagger = tagger_of(model)
+
+    def predict(rows: Sequence[Sentence], progress: Progress, remember: bool) -> list[Prediction]:
+        if tagger.recipe.fine_tuning:
+            sentences = in_context(rows, labels)
+        else:
+            sentences = [for_tagger(row, labels) for row in rows]
+        return _renamed(tagger.predict(sentences, progress, remember), model, labels)
+
+    return predict
+
+
+def predict_check_set(
+    model: TrainedModel, rows: Sequence[Sentence], labels: Labels, progress: Progress = unreported
 ) -> list[Prediction]:
-    """Predictions under the names that the labels have now."""
+    """A model reads each check sentence once, however many rounds it is a rival in."""
+    known = _check_predictions(model.path, tuple(labels.ids.items()))
+    if new := [row for row in rows if row.pk not in known]:
+        found = predictor(model, labels)(new, progress, True)
+        known.update(zip([row.pk for row in new], found, strict=True))
+    return [known[row.pk] for row in rows]
+
+
+@lru_cache(maxsize=12)
+def _check_predictions(model: Path, labels: object) -> dict[int, Prediction]:
+    return {}
+
+
+def _renamed(found: list[Prediction], model: TrainedModel, labels: Labels) -> list[Prediction]:
     names = {name: labels.names[pk] for name, pk in model.label_ids.items()}
-    return [
-        replace(found, spans=[replace(span, label=names[span.label]) for span in found.spans])
-        for found in _load(model.path).predict(sentences, progress, remember)
-    ]
+    if all(then == now for then, now in names.items()):
+        return found
+
+    def renamed(spans: list[Span]) -> list[Span]:
+        return [replace(span, label=names[span.label]) for span in spans]
+
+    return [Prediction(renamed(one.spans), renamed(one.rivals)) for one in found]
 
 
 @app.task(name="tag")
 def tag(project_id: int, texts: list[str]) -> list[list[dict[str, Any]]]:
     project = Project.objects.get(pk=project_id)
-    assert project.live_model is not None
-    sentences = [Sentence(text) for text in texts]
-    predictions = predict(project.live_model, sentences, Labels(project), remember=False)
-    return [[span.as_dict() for span in prediction.spans] for prediction in predictions]
+    model = project.live_model
+    assert model is not None
+    found = tagger_of(model).predict([documents.Sentence(text) for text in texts], remember=False)
+    return [[s.as_dict() for s in one.spans] for one in _renamed(found, model, Labels(project))]
 
 
 def warm_up() -> None:
     """Compile the CRF and load torch's optimiser now, and not when the first labels arrive."""
-    train([Sentence("a b", [Span(0, 1, "A")])], "features", language="en").tag(["a b"])
+    vector_cache.keep_in(settings.CACHE_DIR)
+    train([documents.Sentence("a b", [Span(0, 1, "A")])], "features", language="en").tag(["a b"])

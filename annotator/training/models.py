@@ -5,23 +5,35 @@ from django.db import models
 
 from annotator.labelling.models import Sentence
 from annotator.projects.models import Project
+from tagger.models.recipes import THOROUGH
 
 
 class TrainedModel(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="trained_models")
     version = models.PositiveIntegerField()
     recipe = models.CharField(max_length=50)
+    # The pretrained encoder's name, also where the model runs over a tuned copy of it.
     encoder = models.TextField(blank=True)
+    # The thorough model whose folder holds that copy, unless it is this one.
+    tuned_by = models.ForeignKey("self", models.RESTRICT, null=True, related_name="+")
+    # A final model has learned from the check set too, so it has no scores and is never live.
+    final = models.BooleanField(default=False)
     # Empty once the files have been pruned.
     folder = models.CharField(max_length=100, blank=True)
     # The names that the model's folder knows its labels by, with their ids.
     label_ids = models.JSONField()
+    # How many entities it has learned from, by label id.
+    label_counts = models.JSONField(default=dict)
     trained_on = models.PositiveIntegerField()
-    checked_on = models.PositiveIntegerField()
+    checked_on = models.PositiveIntegerField(default=0)
     # Null while the check set has no entities.
     f1 = models.FloatField(null=True)
-    scores = models.JSONField()
+    scores = models.JSONField(default=dict)
+    # Rows of a check sentence's id, its gold span and the span found; emptied with the folder.
+    mistakes = models.JSONField(default=list)
     clearly_worse = models.BooleanField(default=False)
+    # When the gold that it learned from was read.
+    gold_as_of = models.DateTimeField()
     seconds = models.FloatField()
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -32,6 +44,15 @@ class TrainedModel(models.Model):
     def path(self) -> Path:
         return settings.DATA_DIR / "models" / self.folder
 
+    @property
+    def interval(self) -> list[float] | None:
+        return None if self.f1 is None else list(self.scores["interval"])
+
+    @property
+    def tuner(self) -> "TrainedModel | None":
+        """The model whose tuned encoder this one runs over."""
+        return self if self.recipe == THOROUGH.name else self.tuned_by
+
 
 class Prediction(models.Model):
     """The live model's reading of one sentence in the window of those that may come next."""
@@ -40,6 +61,7 @@ class Prediction(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="predictions", db_index=False)
     model = models.ForeignKey(TrainedModel, models.CASCADE)
     spans = models.JSONField()
+    rivals = models.JSONField(default=list)
     worth = models.FloatField()
 
     class Meta:

@@ -1,32 +1,127 @@
-"""The live model's scores and the learning curve, for the dashboard."""
+"""What the pages show of models: scores, confusions, mistakes and the learning curve."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
 import pygal
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
 from pygal.style import Style
 
+from annotator.accounts.models import User
+from annotator.labelling.models import Sentence
+from annotator.projects.access import get_project
 from annotator.projects.labels import Labels
-from annotator.projects.models import Label, Project
+from annotator.projects.models import Label, Project, Role
+from annotator.training.models import TrainedModel
+
+Cell = tuple[int | None, int | None]
+"""The label ids of a gold span and of what was found in its place; None is nothing."""
 
 _CURVE_POINTS = 60
+_ENTITIES_FOR_A_TREND = 50
+_POINTS_WORTH_A_DOUBLING = 1.0
+_MARGIN_CHARACTERS = 120
 
 
-def label_scores(project: Project) -> list[tuple[Label, dict[str, Any] | None]]:
-    model = project.live_model
-    by_name = model.scores["labels"] if model else {}
-    by_id = {model.label_ids[name]: scores for name, scores in by_name.items()} if model else {}
-    return [(label, by_id.get(label.pk)) for label in Labels(project).all]
+def get_model(user: User, slug: str, version: int) -> TrainedModel:
+    project = get_project(user, slug, Role.MANAGER)
+    return get_object_or_404(project.trained_models, version=version)
 
 
-def learning_curve(project: Project) -> str | None:
-    """SVG of F1 against the sentences trained on, from the newest model at each size."""
-    models = project.trained_models.filter(f1__isnull=False).order_by("version")
-    points = sorted(dict(models.values_list("trained_on", "f1")).items())
+def kept_models(project: Project) -> QuerySet[TrainedModel]:
+    return project.trained_models.exclude(folder="").defer("mistakes").order_by("-version")
+
+
+def label_scores(model: TrainedModel, labels: Labels) -> list[tuple[Label, dict[str, Any] | None]]:
+    by_id = {model.label_ids[name]: row for name, row in model.scores.get("labels", {}).items()}
+    return [(label, by_id.get(label.pk)) for label in labels.all]
+
+
+def confusion_matrix(model: TrainedModel, labels: Labels) -> dict[str, Any]:
+    """Gold labels down, found ones across, and nothing last. Only labels that occur are listed."""
+    scored = {label: row for label, row in label_scores(model, labels) if row}
+    wrong = {(wanted, found): count for wanted, found, count in model.scores.get("confused", [])}
+    right: dict[Cell, int] = {
+        (label.pk, label.pk): round(row["recall"] * row["support"]) for label, row in scored.items()
+    }
+    axis, ids = [*scored, None], [*(label.pk for label in scored), None]
+    rows = []
+    for label, wanted in zip(axis, ids, strict=True):
+        cells = [(wanted, found) for found in ids]
+        rows.append((label, [(cell, right.get(cell), wrong.get(cell)) for cell in cells]))
+    return {"axis": axis, "rows": rows}
+
+
+def mistakes_in(model: TrainedModel, cell: Cell | None) -> list[list[Any]]:
+    return [m for m in model.mistakes if cell in (None, tuple(span and span[2] for span in m[1:]))]
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    before: str
+    phrase: str
+    after: str
+    label: Label | None
+
+
+def excerpts(mistakes: Sequence[list[Any]], labels: Labels) -> list[list[Excerpt]]:
+    """For each mistake, the same stretch of text as the gold has it and as the model does."""
+    texts = Sentence.objects.only("text").in_bulk({mistake[0] for mistake in mistakes})
+    by_id = {label.pk: label for label in labels.all}
+    shown = []
+    for pk, wanted, found in mistakes:
+        text, spans = texts[pk].text, [span for span in (wanted, found) if span]
+        first = max(0, min(span[0] for span in spans) - _MARGIN_CHARACTERS)
+        stop = max(span[1] for span in spans) + _MARGIN_CHARACTERS
+        lead, trail = "…" * (first > 0), "…" * (stop < len(text))
+        pair = []
+        for span in (wanted, found):
+            start, end = (span or spans[0])[:2]
+            label = span and by_id[span[2]]
+            pair.append(
+                Excerpt(lead + text[first:start], text[start:end], text[end:stop] + trail, label)
+            )
+        shown.append(pair)
+    return shown
+
+
+@dataclass(frozen=True)
+class Curve:
+    svg: str
+    advice: str
+
+
+def learning_curve(project: Project) -> Curve | None:
+    """F1 against the sentences trained on, from the newest model at each size."""
+    models = project.trained_models.filter(f1__isnull=False, clearly_worse=False)
+    if project.live_model:
+        models = models.filter(encoder=project.live_model.encoder)
+    rows = models.order_by("version").values_list("trained_on", "f1", "checked_on")
+    points = sorted({row[0]: row for row in rows}.values())
     if not points:
         return None
     step = len(points) // _CURVE_POINTS + 1
-    return _draw(tuple(points[::-step][::-1]))
+    svg = _draw(tuple(point[:2] for point in points[::-step][::-1]))
+    entities = project.live_model.scores.get("support", 0) if project.live_model else 0
+    return Curve(svg, _advice(np.array(points, dtype=float), entities))
+
+
+def _advice(points: np.ndarray, entities: int) -> str:
+    """From a line through the last two doublings, trusting larger check sets more."""
+    size, f1, checked = points[points[:, 0] >= points[-1, 0] / 4].T
+    if entities < _ENTITIES_FOR_A_TREND or len(size) < 3 or size[-1] < 2 * size[0]:
+        return "It is too early to tell how much more labels will help."
+    gain = 100 * np.polyfit(np.log2(size), f1, 1, w=np.sqrt(checked))[0]
+    if gain >= _POINTS_WORTH_A_DOUBLING:
+        return f"More labels still help: lately, twice as many have added about {gain:.0f} to F1."
+    return (
+        "The curve has levelled off: twice as many labels have lately added less than a point. "
+        "Correcting labels, or thorough training, may help more."
+    )
 
 
 @lru_cache(maxsize=64)

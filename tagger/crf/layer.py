@@ -11,40 +11,37 @@ from tagger.crf.lattice import Lattice
 
 
 class CRF(nn.Module):
-    forbidden: Tensor
-
     def __init__(self, allowed: np.ndarray) -> None:
         """`allowed` is [K + 2, K + 2] booleans, with START and END after the K tags."""
         super().__init__()
         self.transitions = nn.Parameter(torch.zeros(allowed.shape))
-        self.register_buffer("forbidden", torch.from_numpy(~allowed), persistent=False)
+        self.allowed = allowed
 
     def loss(
         self,
         emissions: Tensor,
         offsets: np.ndarray,
         gold: np.ndarray,
-        costs: np.ndarray | float = 0,
+        costs: np.ndarray | None = None,
     ) -> Tensor:
         """The negative log-likelihood of the gold tags, summed over the batch.
 
-        `gold` is [N, K]: 0 for a token's right tag and -inf for the others. Where several tags
-        are left finite, the likelihood sums over them. `costs` are added to the rivals' scores,
-        so that the gold has to win by that margin.
+        `gold` is [N, K] booleans: whether a tag may be its token's right one. Where several may,
+        the likelihood sums over them. `costs` are added to the rivals' scores, so that the gold
+        has to win by that margin.
         """
-        steps = self._masked_transitions()
-        loss: Tensor = _Loss.apply(emissions, steps, offsets, gold, costs)  # type: ignore[no-untyped-call]
+        loss: Tensor = _Loss.apply(emissions, self.transitions, self._steps(), offsets, gold, costs)  # type: ignore[no-untyped-call]
         return loss
 
     def decode(self, emissions: Tensor, offsets: np.ndarray) -> np.ndarray:
         """[N]: the Viterbi path."""
-        return kernels.viterbi(_to_numpy(emissions), _to_numpy(self._masked_transitions()), offsets)
+        return kernels.viterbi(_to_numpy(emissions), self._steps(), offsets)
 
     def lattice(self, emissions: Tensor, offsets: np.ndarray) -> Lattice:
-        return Lattice(_to_numpy(emissions), _to_numpy(self._masked_transitions()), offsets)
+        return Lattice(_to_numpy(emissions), self._steps(), offsets)
 
-    def _masked_transitions(self) -> Tensor:
-        return self.transitions.masked_fill(self.forbidden, -torch.inf)
+    def _steps(self) -> np.ndarray:
+        return np.where(self.allowed, _to_numpy(self.transitions), -np.inf)
 
 
 class _Loss(torch.autograd.Function):
@@ -55,29 +52,35 @@ class _Loss(torch.autograd.Function):
         ctx: Any,
         emissions: Tensor,
         transitions: Tensor,
+        steps: np.ndarray,
         offsets: np.ndarray,
         gold: np.ndarray,
-        costs: np.ndarray | float,
+        costs: np.ndarray | None,
     ) -> Tensor:
-        scores, steps = _to_numpy(emissions), _to_numpy(transitions)
-        free = Lattice(scores + costs, steps, offsets)
-        bound = Lattice(scores + gold, steps, offsets)
-        ctx.save_for_backward(
-            _like(emissions, free.marginals() - bound.marginals()),
-            _like(transitions, free.transition_counts() - bound.transition_counts()),
-        )
-        return emissions.new_tensor(float((free.log_partition - bound.log_partition).sum()))
+        scores = _to_numpy(emissions)
+        free = Lattice(scores if costs is None else scores + costs, steps, offsets)
+        marginals, counts = free.marginals(), free.transition_counts()
+        if np.count_nonzero(gold) == len(gold):
+            gold_score = kernels.subtract_path(
+                gold.argmax(1), scores, steps, offsets, marginals, counts
+            )
+        else:
+            bound = Lattice(np.where(gold, scores, -np.inf), steps, offsets)
+            marginals -= bound.marginals()
+            counts -= bound.transition_counts()
+            gold_score = bound.log_partition.sum()
+        ctx.gradients, ctx.dtype, ctx.device = (marginals, counts), scores.dtype, emissions.device
+        return emissions.new_full((), free.log_partition.sum() - gold_score)
 
     @staticmethod
     def backward(ctx: Any, *upstream: Tensor) -> tuple[Tensor | None, ...]:
-        by_emission, by_transition = ctx.saved_tensors
-        return upstream[0] * by_emission, upstream[0] * by_transition, None, None, None
+        factor = upstream[0].item()
+        by_emission, by_transition = (
+            torch.from_numpy(np.multiply(gradient, factor, dtype=ctx.dtype)).to(ctx.device)
+            for gradient in ctx.gradients
+        )
+        return by_emission, by_transition, None, None, None, None
 
 
 def _to_numpy(tensor: Tensor) -> np.ndarray:
-    return tensor.detach().cpu().contiguous().numpy()
-
-
-def _like(tensor: Tensor, values: np.ndarray) -> Tensor:
-    # The type changes first, because MPS has no float64.
-    return torch.from_numpy(values).to(tensor.dtype).to(tensor.device)
+    return np.ascontiguousarray(tensor.numpy(force=True))

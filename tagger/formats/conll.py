@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import islice
 
 from tagger.errors import LineError, TaggerError, counted, quoted
 from tagger.formats.conll_layout import DOCSTART, NAMED_COMMENT, Layout, find_layout, split_row
-from tagger.formats.reading import ReadOptions, check_sentence, numbered_lines
+from tagger.formats.reading import Lines, ReadOptions, check_sentence, numbered, peek
 from tagger.text.documents import Document, Sentence
 from tagger.text.schemes import Tag, parse_tag, spans_to_bio, tags_to_spans
 from tagger.text.spans import clean_spans
@@ -46,12 +45,13 @@ def recognise(lines: Sequence[str]) -> bool:
     return any(len(r) == layout.width and _PLAIN_TAG.fullmatch(r[layout.tag_column]) for r in rows)
 
 
-def read(text: str, options: ReadOptions) -> Iterator[Document]:
+def read(lines: Lines, options: ReadOptions) -> Iterator[Document]:
     """Where no -DOCSTART- groups them, each sentence is a document of its own."""
-    layout = _layout_of(text)
+    sample, lines = peek(lines, _SAMPLE_LINES)
+    layout = _layout_of(sample)
     sentences: list[Sentence] = []
     marked = False
-    for block in _blocks(text, layout):
+    for block in _blocks(lines, layout):
         if sentences and (block.starts_document or not marked):
             yield _document(sentences, marked)
             sentences = []
@@ -90,9 +90,7 @@ def _write_sentence(sentence: Sentence) -> str:
     return "\n".join(lines) + "\n\n"
 
 
-def _layout_of(text: str) -> Layout:
-    filled = ((number, line) for number, line in numbered_lines(text) if line.strip())
-    sample = dict(islice(filled, _SAMPLE_LINES))
+def _layout_of(sample: dict[int, str]) -> Layout:
     lines = list(sample.values())
     if layout := find_layout(lines):
         return layout
@@ -104,10 +102,10 @@ def _layout_of(text: str) -> Layout:
     return Layout(" ", 1, 0, None, unspaced=is_mostly_unspaced(lines))
 
 
-def _blocks(text: str, layout: Layout) -> Iterator[_Block]:
+def _blocks(lines: Lines, layout: Layout) -> Iterator[_Block]:
     block, first_row = _Block(), True
     others = [n for n in range(layout.width) if n not in (layout.token_column, layout.tag_column)]
-    for number, line in numbered_lines(text):
+    for number, line in numbered(lines):
         if not line.strip().strip(layout.separator) or line.startswith(DOCSTART):
             if block.words:
                 yield block

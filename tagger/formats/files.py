@@ -1,23 +1,29 @@
 """From a file's bytes to documents: decoding, recognising the format, naming the file in errors."""
 
 import re
+import shutil
 from collections.abc import Iterator
-from itertools import islice
+from functools import partial
+from io import TextIOWrapper
+from itertools import chain
 from os import PathLike
 from pathlib import Path, PurePath
+from tempfile import TemporaryFile
+from typing import BinaryIO
 
 import chardet
 
 from tagger.errors import LineError, TaggerError
 from tagger.formats import conll, jsonl, plain
-from tagger.formats.reading import ReadOptions, line_at, numbered_lines
-from tagger.text.documents import Document, Sentence
+from tagger.formats.reading import Lines, ReadOptions, peek
+from tagger.text.documents import Document, Sentence, in_context
 
 READERS = {"conll": conll.read, "jsonl": jsonl.read, "text": plain.read}
 WRITERS = {"conll": conll.write, "jsonl": jsonl.write}
 
 MAX_FILE_BYTES = 500 * 2**20
 
+_SAMPLE_BYTES = 4 * 2**20
 _SAMPLE_LINES = 200
 _FORMAT_BY_SUFFIX = {".jsonl": "jsonl", ".ndjson": "jsonl"} | dict.fromkeys(
     (".conll", ".conllu", ".bio", ".bmes", ".iob", ".iob2"), "conll"
@@ -30,13 +36,25 @@ def read(
     path: str | PathLike[str], *, format: str | None = None, encoding: str | None = None
 ) -> list[Sentence]:
     """The sentences of a plain text, JSONL or CoNLL file."""
-    documents = read_documents(read_bytes(Path(path)), str(path), ReadOptions(format, encoding))
-    return [sentence for document in documents for sentence in document.sentences]
+    with open_file(Path(path)) as file:
+        documents = read_documents(file, str(path), ReadOptions(format, encoding))
+        return [sentence for document in documents for sentence in in_context(document)]
 
 
-def read_bytes(path: Path) -> bytes:
-    check_size(path.name, path.stat().st_size)
-    return path.read_bytes()
+def open_file(path: Path) -> BinaryIO:
+    """A file that can be read twice. What comes from a pipe is first copied to disk."""
+    if path.is_file():
+        check_size(path.name, path.stat().st_size)
+        return path.open("rb")
+    with path.open("rb") as pipe:
+        return spooled(pipe)
+
+
+def spooled(pipe: BinaryIO) -> BinaryIO:
+    copy = TemporaryFile()  # noqa: SIM115 (the caller closes it)
+    shutil.copyfileobj(pipe, copy)
+    copy.seek(0)
+    return copy
 
 
 def check_size(name: str, size: int) -> None:
@@ -44,13 +62,18 @@ def check_size(name: str, size: int) -> None:
         raise TaggerError(f"{name} is over the limit of {MAX_FILE_BYTES >> 20} MB. Split it.")
 
 
-def read_documents(content: bytes, name: str, options: ReadOptions) -> Iterator[Document]:
+def read_documents(file: BinaryIO, name: str, options: ReadOptions) -> Iterator[Document]:
+    """Documents as the file is read, so a fault comes only when its line is reached."""
     try:
-        text = _decode(content, options.encoding or _detect_encoding(content))
-        format = options.format or _recognise(text, PurePath(name).suffix.lower())
+        sample, lines = peek(
+            _decode(file, options.encoding or _detect_encoding(file)), _SAMPLE_LINES
+        )
+        if not sample:
+            raise TaggerError("The file is empty.")
+        format = options.format or _recognise(list(sample.values()), PurePath(name).suffix.lower())
         if format not in READERS:
             raise TaggerError(f'There is no format "{format}". Choose from {", ".join(READERS)}.')
-        documents = READERS[format](text, options)
+        documents = READERS[format](lines, options)
         first = next(documents, None)
         if first is None:
             raise TaggerError("The file holds no sentences.")
@@ -62,7 +85,12 @@ def read_documents(content: bytes, name: str, options: ReadOptions) -> Iterator[
         raise TaggerError(f"{name}: {error}") from None
 
 
-def _detect_encoding(content: bytes) -> str:
+def _detect_encoding(file: BinaryIO) -> str:
+    """Judge by the first stretch that is not plain ASCII."""
+    head = file.read(_SAMPLE_BYTES)
+    stretches = chain([head], iter(partial(file.read, _SAMPLE_BYTES), b""))
+    content = next((stretch for stretch in stretches if not stretch.isascii()), head)
+    file.seek(0)
     encoding = chardet.detect(
         content,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
@@ -83,25 +111,25 @@ def _is_mostly_utf8(content: bytes) -> bool:
     return accented > len(content) - len(sound.encode())
 
 
-def _decode(content: bytes, encoding: str) -> str:
+def _decode(file: BinaryIO, encoding: str) -> Lines:
+    number = 0
     try:
-        text = content.decode(encoding).removeprefix("\ufeff")
+        for number, line in enumerate(TextIOWrapper(file, encoding, newline=""), 1):
+            if "\0" in line:
+                raise LineError(number, "Found a NUL character. Remove it.")
+            yield line.removeprefix("\ufeff") if number == 1 else line
     except LookupError:
         raise TaggerError(f'There is no encoding "{encoding}". Try utf-8 or gb18030.') from None
     except UnicodeError as error:
-        line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise LineError(line, f"This is not {encoding} text. Save the file as UTF-8.") from None
-    if "\0" in text:
-        raise LineError(line_at(text, text.index("\0")), "Found a NUL character. Remove it.")
-    if not text.strip():
-        raise TaggerError("The file is empty.")
-    return text
+        if isinstance(error, UnicodeDecodeError):
+            number += error.object.count(b"\n", 0, error.start)
+        raise LineError(
+            number + 1, f"This is not {encoding} text. Save the file as UTF-8."
+        ) from None
 
 
-def _recognise(text: str, suffix: str) -> str:
-    filled = (line for _, line in numbered_lines(text) if line.strip())
-    lines = list(islice(filled, _SAMPLE_LINES))
-    if _JSON_DOCUMENT.match(text):
+def _recognise(lines: list[str], suffix: str) -> str:
+    if _JSON_DOCUMENT.match("\n".join(lines[:2])):
         raise TaggerError("This is one JSON document. Save it as JSONL, with a record a line.")
     if jsonl.recognise(lines):
         return "jsonl"

@@ -3,13 +3,19 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
-from itertools import islice
 from typing import Any
 
 import orjson
 
 from tagger.errors import LineError, TaggerError, quoted
-from tagger.formats.reading import ReadOptions, check_sentence, numbered_lines, splitting_language
+from tagger.formats.reading import (
+    Lines,
+    ReadOptions,
+    check_sentence,
+    numbered,
+    peek,
+    splitting_language,
+)
 from tagger.text.documents import Document, Sentence
 from tagger.text.sentences import split_sentences
 from tagger.text.spans import Range, Span, clean_label, clean_spans
@@ -27,10 +33,11 @@ def recognise(lines: Sequence[str]) -> bool:
     return 2 * records >= len(lines)
 
 
-def read(text: str, options: ReadOptions) -> Iterator[Document]:
+def read(lines: Lines, options: ReadOptions) -> Iterator[Document]:
+    sample, lines = peek(lines, 100)
     # Detection is slow to start, and labelled records never need it.
-    language = cache(lambda: splitting_language(options, _first_texts(text)))
-    for number, line in numbered_lines(text):
+    language = cache(lambda: splitting_language(options, _texts_of(sample.values())))
+    for number, line in numbered(lines):
         if line.strip():
             try:
                 document = _read_record(_parse(line), options, language)
@@ -56,9 +63,9 @@ def write(documents: Iterable[Document]) -> Iterator[str]:
             yield orjson.dumps(record).decode().translate(_ESCAPED_BREAKS) + "\n"
 
 
-def _first_texts(text: str) -> list[str]:
+def _texts_of(lines: Iterable[str]) -> list[str]:
     texts = []
-    for _, line in islice(numbered_lines(text), 100):
+    for line in lines:
         with suppress(TaggerError):  # reported when its turn comes
             texts.append(str(_take(_parse(line), "text")))
     return texts

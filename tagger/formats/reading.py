@@ -1,8 +1,8 @@
 """What every reader shares: its options, its limit and numbered lines."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from tagger.errors import TaggerError
 from tagger.text.documents import Sentence
@@ -10,8 +10,8 @@ from tagger.text.language import detect_language
 
 MAX_SENTENCE_LENGTH = 100_000
 
-# str.splitlines would also break at U+2028 and others, which a record may hold.
-_LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n)|([^\r\n]+)")
+Lines = Iterator[str]
+"""A file's lines with their endings, read as they are asked for."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,8 @@ class ReadOptions:
     """Whose abbreviations to heed when raw text is split into sentences. None detects it."""
     ignore_labels: bool = False
     allowed_labels: frozenset[str] | None = None
+    in_parts: bool = False
+    """Whether a long text may come as several documents, so that it is never held whole."""
 
 
 def splitting_language(options: ReadOptions, sample: Sequence[str]) -> str:
@@ -30,13 +32,19 @@ def splitting_language(options: ReadOptions, sample: Sequence[str]) -> str:
     return options.language or (detect_language(sample) if enough else "en")
 
 
-def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
-    for number, match in enumerate(_LINE.finditer(text), 1):
-        yield number, match[1] or match[2] or ""
+def numbered(lines: Lines) -> Iterator[tuple[int, str]]:
+    return enumerate((line.rstrip("\r\n") for line in lines), 1)
 
 
-def line_at(text: str, offset: int) -> int:
-    return text.count("\n", 0, offset) + 1
+def peek(lines: Lines, count: int) -> tuple[dict[int, str], Lines]:
+    """The first lines that are not blank, by number, and all the lines again."""
+    taken: list[str] = []
+    filled: dict[int, str] = {}
+    while len(filled) < count and (line := next(lines, "")):
+        taken.append(line)
+        if line.strip():
+            filled[len(taken)] = line.rstrip("\r\n")
+    return filled, chain(taken, lines)
 
 
 def check_sentence(sentence: Sentence, options: ReadOptions) -> Sentence:

@@ -4,39 +4,32 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tagger.text.documents import Sentence
+from tagger.models.inputs import Inputs
+from tagger.models.recipes import Recipe
 from tagger.text.schemes import bio_tags, spans_to_bio
-from tagger.text.spans import Range
 
 
-class Targets:
-    def __init__(
-        self, sentences: Sequence[Sentence], tokens: Sequence[list[Range]], labels: Sequence[str]
-    ) -> None:
-        numbers = {tag: number for number, tag in enumerate(bio_tags(labels))}
-        # A row of scores for each known tag, then one for O under each incomplete label set.
-        rows = list(np.where(np.eye(len(numbers)), 0, -np.inf))
-        outside_rows: dict[frozenset[str] | None, int] = {None: 0}
-        choices = []
-        for sentence, ranges in zip(sentences, tokens, strict=True):
-            known = sentence.known_labels
-            if known is not None and known not in outside_rows:
-                outside_rows[known] = len(rows)
-                others = [-np.inf if label in known else 0 for label in labels]
-                rows.append(np.concatenate([[0], np.repeat(others, 2)]))
-            tags = spans_to_bio(sentence.spans or (), ranges)
-            choices += [numbers[tag] or outside_rows[known] for tag in tags]
-        self._scores = np.array(rows, dtype=np.float32)
-        self._choices = np.array(choices)
-
-    def gold(self, rows: np.ndarray) -> np.ndarray:
-        """[N, K]: 0 for each tag that may be right, and -inf for the others."""
-        gold: np.ndarray = self._scores[self._choices[rows]]
-        return gold
+def possible_tags(inputs: Inputs, labels: Sequence[str]) -> np.ndarray:
+    """[N, K]: whether each tag may be the right one at each token."""
+    numbers = {tag: number for number, tag in enumerate(bio_tags(labels))}
+    possible = np.zeros((inputs.lengths.sum(), len(numbers)), dtype=bool)
+    first = 0
+    for sentence, tokens in zip(inputs.sentences, inputs.tokens, strict=True):
+        tags = np.array([numbers[tag] for tag in spans_to_bio(sentence.spans or (), tokens)], int)
+        rows = possible[first : first + len(tags)]
+        rows[np.arange(len(tags)), tags] = True
+        if sentence.known_labels is not None:
+            unknown = [label not in sentence.known_labels for label in labels]
+            rows[tags == 0, 1:] = np.repeat(unknown, 2)
+            # A span is known to end where it ends.
+            rows[1:][(tags[1:] == 0) & (tags[:-1] != 0), 2::2] = False
+        first += len(tags)
+    return possible
 
 
-def miss_costs(gold: np.ndarray, cost: float) -> np.ndarray:
-    """[N, K]: the cost of tagging O a token that belongs to an entity."""
-    costs = np.zeros_like(gold)
-    costs[:, 0] = cost * np.isinf(gold[:, 0])
-    return costs
+def margins(possible: np.ndarray, recipe: Recipe) -> np.ndarray:
+    """[N, K]: by how much the gold has to beat each tag."""
+    costs = np.full(possible.shape[1], recipe.mistake_cost, np.float32)
+    costs[0] = recipe.miss_cost
+    wrong: np.ndarray = costs * ~possible
+    return wrong

@@ -1,27 +1,35 @@
-"""One training loop, for every recipe."""
+"""Training a tagger from nothing."""
 
-from collections.abc import Iterable, Iterator
-from itertools import islice
-from math import ceil
+from collections.abc import Iterable, Sequence
+from copy import deepcopy
+from dataclasses import replace
+from hashlib import blake2b
 
 import numpy as np
 import torch
 
 from tagger.errors import TaggerError
-from tagger.learning.targets import Targets, miss_costs
+from tagger.learning.fitting import fit, fit_further
+from tagger.learning.self_training import self_train
+from tagger.learning.targets import possible_tags
 from tagger.models.devices import choose_device
 from tagger.models.encoder import load_encoder
 from tagger.models.hub import encoder_for
-from tagger.models.inputs import Inputs, group_by_length
+from tagger.models.inputs import Inputs
 from tagger.models.network import Network
-from tagger.models.recipes import Recipe, recipe_named
-from tagger.models.tagger import Tagger
+from tagger.models.recipes import recipe_named
+from tagger.models.tagger import Lessons, Tagger
 from tagger.progress import Progress, unreported
+from tagger.scoring.calibration import Calibration, outcomes
 from tagger.text.documents import Sentence
 from tagger.text.language import detect_language
 from tagger.text.schemes import bio_tags
 
 _STANDARDISING_SAMPLE = 500
+_FOLDS, _SMALL_FOLDS = 3, 10
+_LARGEST_FOLD = 400
+_ENOUGH_JUDGED = 250
+_OLD_PER_HELD = 4
 
 
 def train(
@@ -34,69 +42,90 @@ def train(
     device: str = "auto",
     progress: Progress = unreported,
 ) -> Tagger:
-    """Learn from the labelled sentences. On a CPU, the same seed and data give the same model."""
+    """Learn from the labelled sentences and, while those are few, from any others.
+
+    On a CPU, the same seed and data give the same model.
+    """
     chosen, target = recipe_named(recipe), choose_device(device)
+    sentences = list(sentences)
     labelled = [sentence for sentence in sentences if sentence.spans is not None]
-    labels = sorted({span.label for sentence in labelled for span in sentence.spans or ()})
+    labels = labels_of(labelled)
     if not labels:
         raise TaggerError("There are no entities to learn from. Label at least one first.")
-    texts = [sentence.text for sentence in labelled]
-    language = language or detect_language(texts)
+    language = language or detect_language([sentence.text for sentence in labelled])
     pretrained = None
     if chosen.uses_encoder:
-        pretrained = load_encoder(encoder or encoder_for(language), target, progress)
-    inputs = Inputs(texts, pretrained, progress=progress)
+        name = encoder or encoder_for(language, chosen)
+        pretrained = load_encoder(name, target, chosen.encoder_depth, progress)
+    inputs = Inputs(labelled).encode(pretrained, progress)
 
     torch.manual_seed(seed)
     random = np.random.default_rng(seed)
     width = pretrained.width if pretrained else None
     network = Network(chosen, bio_tags(labels), torch.from_numpy(inputs.vocabulary), width)
     if network.context is not None and inputs.vectors is not None:
-        sample = random.permutation(len(texts))[:_STANDARDISING_SAMPLE]
+        sample = random.permutation(len(labelled))[:_STANDARDISING_SAMPLE]
         network.context.standardise_to(torch.cat([inputs.vectors[i] for i in sample]).float())
-    targets = Targets(labelled, inputs.tokens, labels)
-    _fit(network.to(target), chosen, inputs, targets, random, progress)
-    return Tagger(chosen, labels, language, network.eval(), pretrained)
+    lessons = Lessons(digests_of(labelled), len(labelled))
+    blank = Tagger(chosen, labels, language, network.to(target), pretrained, lessons)
+    tagger = _fit_and_calibrate(blank, inputs, random, progress)
+    if pretrained and not chosen.fine_tuning:
+        unlabelled = [sentence for sentence in sentences if sentence.spans is None]
+        self_train(tagger, labelled, unlabelled, random, progress)
+    return tagger
 
 
-def _fit(
-    network: Network,
-    recipe: Recipe,
-    inputs: Inputs,
-    targets: Targets,
-    random: np.random.Generator,
-    progress: Progress,
-) -> None:
-    per_epoch = ceil(len(inputs.lengths) / recipe.batch_size)
-    steps = max(min(recipe.epochs * per_epoch, recipe.max_steps), recipe.min_steps, 3 * per_epoch)
-    dense = [weight for weight in network.parameters() if weight is not network.features.weight]
-    optimiser = torch.optim.AdamW(
-        [
-            {"params": dense, "lr": recipe.learning_rate},
-            {"params": [network.features.weight], "lr": recipe.feature_learning_rate},
-        ],
-        fused=True,
-    )
-    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: 1 - step / steps)
-    batches = _shuffled_batches(inputs.lengths, recipe.batch_size, random)
-    for step, sentences in enumerate(islice(batches, steps)):
-        progress("Training", step / steps)
-        batch = inputs.batch(sentences, network.vocabulary.device)
-        gold = targets.gold(batch.rows)
-        costs = miss_costs(gold, recipe.miss_cost)
-        loss = network.crf.loss(network(batch), batch.offsets, gold, costs) / len(sentences)
-        optimiser.zero_grad()
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(dense, 5.0)
-        optimiser.step()
-        schedule.step()
+def _fit_and_calibrate(
+    blank: Tagger, inputs: Inputs, random: np.random.Generator, progress: Progress
+) -> Tagger:
+    """Only sentences that a model has not learned from show how far to trust it.
+
+    So each fold is held out from a model in turn, until enough spans have been judged.
+    """
+    recipe, possible = blank.recipe, possible_tags(inputs, blank.labels)
+
+    def trained_on(sentences: np.ndarray) -> Tagger:
+        tagger = replace(blank, network=deepcopy(blank.network))
+        fit(tagger, inputs, possible, sentences, recipe.schedule, random, progress)
+        if tagger.encoder and recipe.fine_tuning:
+            # The network has learned first, so its gradients teach the encoder and do no harm.
+            tagger, inputs.vectors = replace(tagger, encoder=tagger.encoder.tunable_copy()), None
+            fit(tagger, inputs, possible, sentences, recipe.fine_tuning, random, progress)
+        return tagger
+
+    order = random.permutation(len(inputs.sentences))
+    size = min(len(order) // (_SMALL_FOLDS if recipe.fine_tuning else _FOLDS), _LARGEST_FOLD)
+    is_small = 0 < size * _SMALL_FOLDS <= len(order)
+    judged = np.empty((0, 2))
+    for fold in range(_FOLDS if size else 0):
+        held = order[fold * size : (fold + 1) * size]
+        rest = np.setdiff1d(order, held)
+        tagger = trained_on(rest)
+        gold = [inputs.sentences[index] for index in held]
+        found = tagger.predict(gold, progress, remember=not recipe.fine_tuning)
+        judged = np.concatenate([judged, outcomes(gold, [one.spans for one in found])])
+        if is_small:
+            # So small a fold is not worth training all over again for.
+            known = random.permutation(rest)[: _OLD_PER_HELD * size]
+            fit_further(tagger, inputs, possible, held, known, random, progress)
+            return replace(tagger, calibration=Calibration.fitted_to(judged))
+        if len(judged) >= _ENOUGH_JUDGED:
+            break
+    return replace(trained_on(order), calibration=Calibration.fitted_to(judged))
 
 
-def _shuffled_batches(
-    lengths: np.ndarray, size: int, random: np.random.Generator
-) -> Iterator[np.ndarray]:
-    """Endless batches of like length, with other members in each epoch."""
-    while True:
-        order = np.argsort(lengths * random.uniform(0.8, 1.2, len(lengths)))
-        groups = group_by_length(order, lengths, size)
-        yield from (groups[index] for index in random.permutation(len(groups)))
+def labels_of(labelled: Sequence[Sentence]) -> list[str]:
+    return sorted({span.label for sentence in labelled for span in sentence.spans or ()})
+
+
+def digests_of(labelled: Sequence[Sentence]) -> np.ndarray:
+    """See `Lessons.digests`."""
+    digests = bytearray()
+    for sentence in labelled:
+        spans = [(span.start, span.end, span.label) for span in sentence.spans or ()]
+        known = sentence.known_labels and sorted(sentence.known_labels)
+        digest = blake2b(sentence.text.encode(), digest_size=8)
+        digests += digest.digest()
+        digest.update(repr((spans, known)).encode())
+        digests += digest.digest()
+    return np.frombuffer(digests, "<i8").reshape(-1, 2)

@@ -1,8 +1,15 @@
 """Where a model runs, and in what precision."""
 
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from typing import TypeVar
+
 import torch
 
 from tagger.errors import TaggerError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 def choose_device(name: str = "auto") -> torch.device:
@@ -25,3 +32,22 @@ def encoder_precision(device: torch.device) -> torch.dtype:
     else:
         native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
     return torch.bfloat16 if native else torch.float32
+
+
+def mixed_precision(device: torch.device, enabled: bool) -> AbstractContextManager[object]:
+    if enabled and encoder_precision(device) == torch.bfloat16:
+        return torch.autocast(device.type, torch.bfloat16)
+    return nullcontext()
+
+
+def in_parts(work: Callable[[Sequence[Item]], Result], batch: Sequence[Item]) -> Iterator[Result]:
+    """Do the work on a batch or, if the device runs out of memory, on each half of it."""
+    try:
+        yield work(batch)
+        return
+    except torch.OutOfMemoryError:
+        if len(batch) == 1:
+            raise
+    # Out here, the error no longer holds the failed attempt's tensors.
+    yield from in_parts(work, batch[: len(batch) // 2])
+    yield from in_parts(work, batch[len(batch) // 2 :])

@@ -1,168 +1,178 @@
-"""A frozen pretrained encoder: text in, one vector a token out."""
+"""A pretrained encoder: text in, one vector a token out."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
+from hashlib import blake2b
 from pathlib import Path
 from threading import Lock
+from uuid import uuid4
 
 import numpy as np
 import torch
-from cachetools import LRUCache
 from safetensors import SafetensorError
 from torch import Tensor
 from torch.nn.functional import layer_norm
 
 from tagger.errors import TaggerError
-from tagger.models.devices import encoder_precision
+from tagger.models.devices import encoder_precision, in_parts, mixed_precision
 from tagger.models.hub import fetch_encoder
+from tagger.models.pieces import Cutter, Pieces, Window
+from tagger.models.vector_cache import vector_cache
 from tagger.progress import Progress, unreported
-from tagger.text.tokens import tokenize
+from tagger.text.documents import Sentence
 
-CACHE_BYTES = 2**30
-
+# Part of each cache key. Raise it whenever the same text comes to give other vectors.
+_VECTORS_VERSION = 1
 _LAYER_DEPTHS = (6 / 12, 8 / 12, 10 / 12, 12 / 12)
-_MAX_WINDOW = 510
-_PIECES_PER_BATCH = 1024
+_MAX_PIECES = 512
+_PIECES_PER_BATCH = {"cpu": 1024}
+_PIECES_PER_GPU_BATCH = 16384
+_SENTENCES_AT_ONCE = 2000
 
-# Vectors by encoder and text. One cache, so that the cap holds however many encoders there are.
-_cache: LRUCache[tuple[str, str], Tensor] = LRUCache(CACHE_BYTES, lambda vectors: vectors.nbytes)
-_cache_lock = Lock()
 _loading_lock = Lock()
 
 
-@dataclass(frozen=True)
-class _Window:
-    """The word pieces that are encoded together, and the part of them whose vectors are kept."""
-
-    text: str
-    start: int
-    ids: list[int]
-    kept: range
-
-
 class Encoder:
-    def __init__(self, name: str, folder: Path, device: torch.device) -> None:
+    def __init__(
+        self,
+        name: str,
+        folder: Path,
+        device: torch.device,
+        depth: int | None,
+        tunable: bool = False,
+    ) -> None:
+        """`depth` keeps only that many layers. A tunable encoder is a copy in full precision."""
         # Importing transformers takes seconds, which a features-only model should not pay.
-        from transformers import AutoModel, AutoTokenizer
+        from transformers import AutoConfig, AutoModel, AutoTokenizer
         from transformers.utils import logging
 
         logging.set_verbosity_error()
         logging.disable_progress_bar()
+        precision = torch.float32 if tunable else encoder_precision(device)
         try:
-            tokenizer = AutoTokenizer.from_pretrained(folder)
-            model = AutoModel.from_pretrained(
-                folder, dtype=encoder_precision(device), use_safetensors=True
+            config = AutoConfig.from_pretrained(folder)
+            config.num_hidden_layers = min(
+                depth or config.num_hidden_layers, config.num_hidden_layers
             )
-        except (OSError, ValueError, SafetensorError) as error:
+            self._tokenizer = AutoTokenizer.from_pretrained(folder)
+            model = AutoModel.from_pretrained(
+                folder, config=config, dtype=precision, use_safetensors=True
+            )
+            positions = getattr(config, "max_position_embeddings", _MAX_PIECES + 2) - 2
+            self._cutter = Cutter(self._tokenizer, min(_MAX_PIECES, positions))
+        except (AttributeError, OSError, ValueError, SafetensorError) as error:
             reason = str(error).strip().partition("\n")[0]
             raise TaggerError(f"The encoder {name} could not be loaded: {reason}") from error
-        self.name, self.device = name, device
-        self.width: int = model.config.hidden_size
-        self._model = model.to(device).eval()
-        self._layers = sorted({round(d * model.config.num_hidden_layers) for d in _LAYER_DEPTHS})
-        self._window = min(_MAX_WINDOW, model.config.max_position_embeddings - 4)
-        self._open, *self._close = tokenizer("")["input_ids"]
-        self._padding: int = tokenizer.pad_token_id or 0
-        self._tokenizer = tokenizer.backend_tokenizer
-        self._tokenizer.no_truncation()
-        self._tokenizer.no_padding()
-        self._tokenizer.encode_special_tokens = True  # a literal [SEP] stays text
+        self.name, self.folder, self.device, self.tunable = name, folder, device, tunable
+        self.model = model.to(device).eval()
+        self.depth: int = config.num_hidden_layers
+        self.width: int = config.hidden_size
+        self._layers = sorted({round(share * self.depth) for share in _LAYER_DEPTHS})
+        weights = [(str(path), path.stat().st_mtime_ns) for path in folder.glob("*.safetensors")]
+        self._identity = uuid4().hex if tunable else (_VECTORS_VERSION, weights, self.depth)
 
-    def encode(
-        self, texts: Sequence[str], progress: Progress = unreported, *, remember: bool = True
-    ) -> list[Tensor]:
-        """For each text, [tokens, width] in fp16 on the CPU."""
-        with _cache_lock:
-            vectors = {text: _cache.get((self.name, text)) for text in texts}
-        found = {text: tensor for text, tensor in vectors.items() if tensor is not None}
-        missing = [text for text in vectors if text not in found]
-        for done, (text, tensor) in enumerate(self._compute(missing)):
-            found[text] = tensor
-            if remember:
-                with _cache_lock:
-                    _cache[self.name, text] = tensor
-            progress("Encoding sentences", done / len(missing))
-        return [found[text] for text in texts]
+    def tunable_copy(self) -> "Encoder":
+        return Encoder(self.name, self.folder, self.device, self.depth, tunable=True)
 
-    def _compute(self, texts: Sequence[str]) -> Iterator[tuple[str, Tensor]]:
-        # RoBERTa takes a word with no space before it for the middle of one.
-        encoded = self._tokenizer.encode_batch([f" {t}" for t in texts], add_special_tokens=False)
-        by_length = sorted(zip(texts, encoded, strict=True), key=lambda pair: len(pair[1]))
-        offsets = {text: pieces.offsets for text, pieces in by_length}
-        windows = (w for text, pieces in by_length for w in self._windows(text, pieces.ids))
-        parts: list[Tensor] = []
-        for batch in _batches(windows):
-            for window, states in zip(batch, self._run(batch), strict=True):
-                first = 1 + window.kept.start - window.start
-                parts.append(states[first : first + len(window.kept)])
-                if window.kept.stop == len(offsets[window.text]):
-                    yield window.text, _pool(torch.cat(parts), offsets[window.text], window.text)
-                    parts = []
-
-    def _windows(self, text: str, ids: list[int]) -> Iterator[_Window]:
-        """Long texts overlap, so that every piece has context on both sides."""
-        if len(ids) <= self._window:
-            yield _Window(text, 0, ids, range(len(ids)))
-            return
-        margin = self._window // 8
-        for first in range(0, len(ids), self._window - 2 * margin):
-            stop = min(first + self._window - 2 * margin, len(ids))
-            start = max(0, first - margin)
-            yield _Window(text, start, ids[start : stop + margin], range(first, stop))
+    def save(self, folder: Path) -> None:
+        source = self if self.tunable else self.tunable_copy()
+        source.model.save_pretrained(folder)
+        source._tokenizer.save_pretrained(folder)
 
     @torch.no_grad()
-    def _run(self, batch: Sequence[_Window]) -> Tensor:
-        """[windows, pieces, width]: the mean of the chosen layers, each standardised."""
-        rows = [[self._open, *window.ids, *self._close] for window in batch]
-        longest = max(map(len, rows))
-        ids = torch.tensor([row + [self._padding] * (longest - len(row)) for row in rows])
-        mask = torch.arange(longest) < torch.tensor([len(row) for row in rows])[:, None]
-        states = self._model(
-            input_ids=ids.to(self.device),
-            attention_mask=mask.to(self.device),
-            output_hidden_states=True,
-        ).hidden_states
+    def encode(
+        self, sentences: Sequence[Sentence], progress: Progress = unreported, remember: bool = True
+    ) -> list[Tensor]:
+        """For each sentence, [tokens, width] in fp16 on the CPU. `remember` uses the cache."""
+        keys = [self._key(sentence) for sentence in sentences]
+        wanted = dict(zip(keys, sentences, strict=True))
+        found = {
+            key: torch.from_numpy(np.frombuffer(data, np.float16).reshape(-1, self.width).copy())
+            for key, data in vector_cache.get(wanted if remember else ())
+        }
+        missing = [key for key in wanted if key not in found]
+        held = len(found)
+        for first in range(0, len(missing), _SENTENCES_AT_ONCE):
+            part = missing[first : first + _SENTENCES_AT_ONCE]
+            for index, vectors in self._vectors([wanted[key] for key in part]):
+                found[part[index]] = small = vectors.half().cpu()
+                if remember:
+                    vector_cache.put({part[index]: small.numpy().tobytes()})
+                progress("Encoding sentences", (len(found) - held) / len(missing))
+        return [found[key] for key in keys]
+
+    def forward(self, sentences: Sequence[Sentence]) -> Tensor:
+        """[N, width]: the sentences' vectors end to end, with their gradients."""
+        vectors = dict(self._vectors(sentences))
+        return torch.cat([vectors[index] for index in range(len(sentences))])
+
+    def _key(self, sentence: Sentence) -> bytes:
+        described = repr((self._identity, sentence.text, sentence.context))
+        return blake2b(described.encode(), digest_size=16).digest()
+
+    def _vectors(self, sentences: Sequence[Sentence]) -> Iterator[tuple[int, Tensor]]:
+        """Each sentence's place and its vectors, shortest first."""
+        cut = sorted(enumerate(self._cutter.cut(sentences)), key=lambda p: len(p[1].windows[0].ids))
+        size = _PIECES_PER_BATCH.get(self.device.type, _PIECES_PER_GPU_BATCH)
+        batches = _batches([window for _, pieces in cut for window in pieces.windows], size)
+        kept = (rows for batch in batches for part in in_parts(self._run, batch) for rows in part)
+        for index, pieces in cut:
+            yield index, _pool(torch.cat([next(kept) for _ in pieces.windows]), pieces)
+
+    def _run(self, windows: Sequence[Window]) -> list[Tensor]:
+        """For each window, [kept pieces, width]: the mean of some layers, each standardised."""
+        lengths = [len(window.ids) for window in windows]
+        longest, padding = max(lengths), [self._tokenizer.pad_token_id or 0]
+        ids = torch.tensor([w.ids + padding * (longest - len(w.ids)) for w in windows])
+        mask = torch.arange(longest) < torch.tensor(lengths)[:, None]
+        with mixed_precision(self.device, enabled=self.tunable):
+            states = self.model(
+                input_ids=ids.to(self.device),
+                attention_mask=mask.to(self.device),
+                output_hidden_states=True,
+            ).hidden_states
         layers = [layer_norm(states[layer].float(), (self.width,)) for layer in self._layers]
-        return torch.stack(layers).mean(0).cpu()
+        mixed = torch.stack(layers).mean(0)
+        return [rows[window.kept] for window, rows in zip(windows, mixed, strict=True)]
 
 
-def load_encoder(name: str, device: torch.device, progress: Progress = unreported) -> Encoder:
+def load_encoder(
+    name: str, device: torch.device, depth: int | None = None, progress: Progress = unreported
+) -> Encoder:
     """Load an encoder, downloading it first if need be. The last few stay in memory."""
-    folder = fetch_encoder(name, progress)
+    folder = fetch_encoder(name, progress).resolve()
     # A model names its encoder, and may be loaded from another working directory.
-    name = str(folder.resolve()) if Path(name).is_dir() else name
+    name = str(folder) if Path(name).is_dir() else name
     progress("Loading the encoder", 0.0)
     with _loading_lock:
-        return _loaded(name, folder.resolve(), device)
+        return _loaded(name, folder, device, depth, folder.stat().st_mtime_ns)
 
 
-_loaded = lru_cache(maxsize=3)(Encoder)
+@lru_cache(maxsize=3)
+def _loaded(
+    name: str, folder: Path, device: torch.device, depth: int | None, modified: int
+) -> Encoder:
+    """`modified` tells a folder from the one that it has replaced."""
+    return Encoder(name, folder, device, depth)
 
 
-def _batches(windows: Iterator[_Window]) -> Iterator[list[_Window]]:
-    batch: list[_Window] = []
+def _batches(windows: Sequence[Window], size: int) -> Iterator[list[Window]]:
+    batch: list[Window] = []
     longest = 0
     for window in windows:
-        longest = max(longest, len(window.ids) + 2)
-        if batch and longest * (len(batch) + 1) > _PIECES_PER_BATCH:
+        longest = max(longest, len(window.ids))
+        if batch and longest * (len(batch) + 1) > size:
             yield batch
-            batch, longest = [], len(window.ids) + 2
+            batch, longest = [], len(window.ids)
         batch.append(window)
     if batch:
         yield batch
 
 
-def _pool(pieces: Tensor, offsets: Sequence[tuple[int, int]], text: str) -> Tensor:
+def _pool(rows: Tensor, pieces: Pieces) -> Tensor:
     """Average the pieces that overlap each token. A token that has none gets zeros."""
-    # Offsets count the space that was put in front of the text.
-    starts, ends = [start - 1 for start, _ in offsets], [end - 1 for _, end in offsets]
-    bounds = [
-        (bisect_right(ends, start), bisect_left(starts, end)) for start, end in tokenize(text)
-    ]
-    first, stop = np.array(bounds, dtype=np.int64).reshape(-1, 2).T
-    stop = np.maximum(first, stop)
-    sums = torch.cat([pieces.new_zeros(1, pieces.shape[1]), pieces.cumsum(0)])
-    counts = torch.from_numpy(np.maximum(stop - first, 1))[:, None]
-    return ((sums[torch.from_numpy(stop)] - sums[torch.from_numpy(first)]) / counts).half()
+    first, stop = torch.tensor(pieces.bounds, dtype=torch.long, device=rows.device).view(-1, 2).T
+    stop = torch.maximum(first, stop)
+    sums = torch.cat([rows.new_zeros(1, rows.shape[1]), rows.cumsum(0)])
+    means: Tensor = (sums[stop] - sums[first]) / (stop - first).clamp(min=1)[:, None]
+    return means

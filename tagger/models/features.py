@@ -52,7 +52,11 @@ def _attributes(word: str) -> bytes:
     lower = word.lower()
     kinds = [_kind(character) for character in word]
     shape, short_shape = "".join(kinds[:6]), "".join(kind for kind, _ in groupby(kinds))
-    values = (lower, shape, short_shape, lower[:2], lower[:3], lower[-2:], lower[-3:], lower[-4:])
+    # An affix as long as its word would count the word again: five times, for a Chinese character.
+    affixes = [
+        a if a != lower else "" for a in (lower[:2], lower[:3], lower[-2:], lower[-3:], lower[-4:])
+    ]
+    values = (lower, shape, short_shape, *affixes)
     return b"".join(blake2b(value.encode(), digest_size=8).digest() for value in values)
 
 

@@ -9,9 +9,11 @@ from huggingface_hub import hf_hub_download, snapshot_download, try_to_load_from
 from tqdm import tqdm
 
 from tagger.errors import TaggerError
+from tagger.models.recipes import QUICK, Recipe
 from tagger.progress import Progress, unreported
 
 _BY_LANGUAGE = {"en": "FacebookAI/roberta-base", "zh": "google-bert/bert-base-chinese"}
+_SMALL_ENGLISH = "distilbert/distilroberta-base"
 _MULTILINGUAL = "FacebookAI/xlm-roberta-base"
 
 # Safetensors only: other weight files are pickles, which can run code.
@@ -19,11 +21,15 @@ _WEIGHTS = "model.safetensors"
 _SMALL_FILES = ["*config.json", "*token*.json", "vocab.*", "merges.txt", "*.model"]
 
 
-def encoder_for(language: str) -> str:
+def encoder_for(language: str, recipe: Recipe = QUICK) -> str:
     code = language.lower().replace("_", "-").split("-")[0]
     if len(code) > 3:
         raise TaggerError(f'"{language}" is not a language code. Use one such as en or zh.')
-    return _BY_LANGUAGE.get(code, _MULTILINGUAL)
+    return (
+        _SMALL_ENGLISH
+        if recipe.encoder_depth and code == "en"
+        else _BY_LANGUAGE.get(code, _MULTILINGUAL)
+    )
 
 
 def find_encoder(name: str) -> Path | None:
@@ -35,6 +41,12 @@ def find_encoder(name: str) -> Path | None:
     except ValueError:
         return None  # not a hub name, so a folder that is missing
     return Path(weights).parent if isinstance(weights, str) else None
+
+
+def encoder_files(folder: Path) -> list[Path]:
+    """The files that it takes to load the encoder in a folder."""
+    patterns = [*_SMALL_FILES, "*.safetensors", "*.safetensors.index.json"]
+    return sorted({path for pattern in patterns for path in folder.glob(pattern)})
 
 
 def fetch_encoder(name: str, progress: Progress = unreported) -> Path:

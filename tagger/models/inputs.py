@@ -1,7 +1,7 @@
 """Sentences as a network takes them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -10,6 +10,7 @@ from torch import Tensor
 from tagger.models.encoder import Encoder
 from tagger.models.features import feature_ids, feature_keys
 from tagger.progress import Progress, unreported
+from tagger.text.documents import NO_CONTEXT, Sentence
 from tagger.text.tokens import tokenize
 
 
@@ -30,23 +31,32 @@ class Inputs:
     So it tags raw text as well as it tags the corpus that it learned from.
     """
 
-    def __init__(
-        self,
-        texts: Sequence[str],
-        encoder: Encoder | None,
-        vocabulary: np.ndarray | None = None,
-        progress: Progress = unreported,
-        remember: bool = True,
-    ) -> None:
-        """Without a vocabulary, the features of these texts become it."""
-        self.tokens = [tokenize(text) for text in texts]
+    def __init__(self, sentences: Sequence[Sentence], vocabulary: np.ndarray | None = None) -> None:
+        """Without a vocabulary, the features of these sentences become it."""
+        self.sentences = sentences
+        self.tokens = [tokenize(sentence.text) for sentence in sentences]
         self.lengths = np.array([len(tokens) for tokens in self.tokens], dtype=np.int64)
-        self.vectors = encoder.encode(texts, progress, remember=remember) if encoder else None
-        pairs = zip(texts, self.tokens, strict=True)
-        keys = feature_keys([[text[start:end] for start, end in tokens] for text, tokens in pairs])
-        self.vocabulary = np.unique(keys) if vocabulary is None else vocabulary
-        self._features = feature_ids(keys, self.vocabulary)
+        self.vectors: list[Tensor] | None = None
+        pairs = zip(sentences, self.tokens, strict=True)
+        keys = feature_keys([[s.text[start:end] for start, end in tokens] for s, tokens in pairs])
+        # Looking up each key once, and in order, is several times quicker.
+        distinct, places = np.unique(keys, return_inverse=True)
+        self.vocabulary = distinct if vocabulary is None else vocabulary
+        self._features = feature_ids(distinct, self.vocabulary)[places].reshape(keys.shape)
         self._starts = np.cumsum(self.lengths) - self.lengths
+
+    def encode(
+        self,
+        encoder: Encoder | None,
+        progress: Progress = unreported,
+        *,
+        remember: bool = True,
+        in_context: bool = False,
+    ) -> "Inputs":
+        if encoder:
+            read = self.sentences if in_context else [alone(s) for s in self.sentences]
+            self.vectors = encoder.encode(read, progress, remember)
+        return self
 
     def batch(self, sentences: np.ndarray, device: torch.device) -> Batch:
         lengths = self.lengths[sentences]
@@ -56,6 +66,10 @@ class Inputs:
         if self.vectors is not None:
             vectors = torch.cat([self.vectors[index] for index in sentences]).to(device).float()
         return Batch(offsets, rows, torch.from_numpy(self._features[rows]).to(device), vectors)
+
+
+def alone(sentence: Sentence) -> Sentence:
+    return sentence if sentence.context == NO_CONTEXT else replace(sentence, context=NO_CONTEXT)
 
 
 def group_by_length(

@@ -1,6 +1,7 @@
 """The network: features wired straight to the output, beside a BiLSTM over encoder vectors."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 import torch
@@ -24,7 +25,7 @@ class Network(nn.Module):
         super().__init__()
         self.register_buffer("vocabulary", vocabulary)
         self.features = FeatureScores(len(vocabulary), len(tags), recipe.feature_dropout)
-        self.context = BiLSTM(vector_width, len(tags), recipe.dropout) if vector_width else None
+        self.context = BiLSTM(vector_width, len(tags), recipe) if vector_width else None
         self.crf = CRF(bio_transitions(tags))
 
     def forward(self, batch: Batch) -> Tensor:
@@ -34,6 +35,10 @@ class Network(nn.Module):
             emissions = emissions + self.context(batch.vectors, batch.offsets)
         return emissions
 
+    def set_features(self, vocabulary: np.ndarray, weight: Tensor) -> None:
+        self.vocabulary = torch.from_numpy(vocabulary).to(weight.device)
+        self.features.weight = nn.Parameter(weight.detach())
+
 
 class FeatureScores(nn.Module):
     def __init__(self, features: int, tags: int, dropout: float) -> None:
@@ -41,12 +46,14 @@ class FeatureScores(nn.Module):
         # Row 0 stands for features never seen in training, so it stays zero.
         self.weight = nn.Parameter(torch.zeros(features + 1, tags))
         self.bias = nn.Parameter(torch.zeros(tags))
-        self.dropout = nn.Dropout(dropout)
+        self._kept = 1 - dropout
 
     def forward(self, ids: Tensor) -> Tensor:
         scores = self.weight.index_select(0, ids.flatten()).view(*ids.shape, -1)  # [N, F, K]
-        kept: Tensor = self.dropout(scores.new_ones(*ids.shape, 1))
-        return (scores * kept).sum(1) + self.bias
+        kept = _dropout_mask(
+            scores, (len(ids), 1, ids.shape[1]), self._kept if self.training else 1
+        )
+        return torch.bmm(kept, scores)[:, 0] + self.bias
 
 
 class BiLSTM(nn.Module):
@@ -55,15 +62,16 @@ class BiLSTM(nn.Module):
     mean: Tensor
     deviation: Tensor
 
-    def __init__(self, width: int, tags: int, dropout: float) -> None:
+    def __init__(self, width: int, tags: int, recipe: Recipe) -> None:
         super().__init__()
         self.register_buffer("mean", torch.zeros(width))
         self.register_buffer("deviation", torch.ones(width))
-        self.dropout = nn.Dropout(dropout)
+        self._noise, self._kept = recipe.noise, 1 - recipe.dropout
         self.projection = nn.Linear(width, _PROJECTION)
         self.directions = nn.ModuleList(nn.LSTM(_PROJECTION, _HIDDEN) for _ in range(2))
         self.output = nn.Linear(2 * _HIDDEN, tags)
         self.skip = nn.Linear(width, tags, bias=False)
+        nn.init.zeros_(self.skip.weight)
 
     def standardise_to(self, sample: Tensor) -> None:
         self.mean.copy_(sample.mean(0))
@@ -74,23 +82,34 @@ class BiLSTM(nn.Module):
         owners = np.repeat(np.arange(len(lengths)), lengths)
         ahead = np.arange(len(owners)) - offsets[owners]
         behind = lengths[owners] - 1 - ahead
-        sentence = torch.from_numpy(owners).to(vectors.device)
 
-        vectors = self._drop((vectors - self.mean) / self.deviation, sentence, len(lengths))
+        vectors = torch.addcmul(-self.mean / self.deviation, vectors, 1 / self.deviation)
+        if self.training:
+            noise = _noise_rows(len(self.mean), vectors.device)
+            rows = torch.randint(len(noise), [len(vectors)], device=vectors.device)
+            vectors = vectors.add_(noise.index_select(0, rows), alpha=self._noise)
         projected = self.projection(vectors)
-        states = []
+        halves = []
         for lstm, steps in zip(self.directions, (ahead, behind), strict=True):
             cells = torch.from_numpy(steps * len(lengths) + owners).to(vectors.device)
             grid = projected.new_zeros(int(lengths.max()) * len(lengths), _PROJECTION)
             grid = grid.index_copy(0, cells, projected).view(-1, len(lengths), _PROJECTION)
-            states.append(lstm(grid)[0].flatten(0, 1).index_select(0, cells))  # [T, B, H] to [N, H]
-        context = self._drop(torch.cat(states, 1), sentence, len(lengths))
-        emissions: Tensor = self.output(context) + self.skip(vectors)
+            halves.append(lstm(grid)[0].flatten(0, 1).index_select(0, cells))  # [T, B, H] to [N, H]
+        states = torch.cat(halves, 1)
+        if self.training:  # locked dropout: one mask for all the tokens of a sentence
+            masks = _dropout_mask(states, (len(lengths), 2 * _HIDDEN), self._kept)
+            states = states * masks.index_select(0, torch.from_numpy(owners).to(vectors.device))
+        emissions: Tensor = self.output(states) + self.skip(vectors)
         return emissions
 
-    def _drop(self, rows: Tensor, sentence: Tensor, sentences: int) -> Tensor:
-        """Locked dropout: one mask for all the tokens of a sentence."""
-        if not self.training:
-            return rows
-        masks: Tensor = self.dropout(rows.new_ones(sentences, rows.shape[1]))
-        return rows * masks.index_select(0, sentence)
+
+def _dropout_mask(like: Tensor, shape: tuple[int, ...], kept: float) -> Tensor:
+    if kept == 1:
+        return like.new_ones(shape)
+    return (torch.rand(shape, device=like.device) < kept) / kept
+
+
+@cache
+def _noise_rows(width: int, device: torch.device) -> Tensor:
+    """Drawing rows from a table is several times quicker than drawing each number."""
+    return torch.randn(8192, width, generator=torch.Generator().manual_seed(0)).to(device)

@@ -1,52 +1,64 @@
-"""The named ways to build and train a tagger."""
+"""The named ways to build and train a tagger. Imports no torch."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from math import ceil
 
 from tagger.errors import TaggerError
 
 
 @dataclass(frozen=True)
-class Recipe:
-    name: str
-    uses_encoder: bool
+class Schedule:
     learning_rate: float
     feature_learning_rate: float
-    epochs: int
+    epochs: float
     min_steps: int
     max_steps: int
-    """Passed only where one epoch takes more."""
-    dropout: float
-    feature_dropout: float
-    miss_cost: float
+    """Passed only where three epochs take more."""
+    batch_size: int = 32
+    warm_up: float = 0.0
+    encoder_learning_rate: float = 0.0
+
+    def steps(self, sentences: int) -> int:
+        epoch = ceil(sentences / self.batch_size)
+        return max(ceil(min(self.epochs * epoch, max(self.max_steps, 3 * epoch))), self.min_steps)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    schedule: Schedule
+    uses_encoder: bool = True
+    encoder_depth: int | None = None
+    """How many of the encoder's layers to keep; None is all."""
+    fine_tuning: Schedule | None = None
+    noise: float = 1.0
+    """The deviation of the noise that training adds to standardised vectors."""
+    dropout: float = 0.3
+    feature_dropout: float = 0.3
+    miss_cost: float = 3.0
     """The margin against tagging an entity's token O."""
-    batch_size: int = 16
+    mistake_cost: float = 1.0
+    """The margin against any other wrong tag."""
 
 
-QUICK = Recipe(
-    "quick",
-    uses_encoder=True,
-    learning_rate=4e-3,
-    feature_learning_rate=2e-2,
-    epochs=12,
-    min_steps=100,
-    max_steps=500,
-    dropout=0.4,
-    feature_dropout=0.3,
-    miss_cost=2.0,
+QUICK = Recipe("quick", Schedule(8e-3, 1e-2, epochs=12, min_steps=70, max_steps=400))
+COMPACT = replace(QUICK, name="compact", encoder_depth=4)
+THOROUGH = replace(
+    QUICK,
+    name="thorough",
+    fine_tuning=Schedule(
+        1e-3, 1e-3, 3, 100, 200, batch_size=16, warm_up=0.1, encoder_learning_rate=4e-5
+    ),
 )
 FEATURES = Recipe(
     "features",
+    Schedule(1e-1, 5e-2, epochs=15, min_steps=150, max_steps=1500, batch_size=16),
     uses_encoder=False,
-    learning_rate=5e-2,
-    feature_learning_rate=1e-1,
-    epochs=15,
-    min_steps=150,
-    max_steps=1500,
-    dropout=0.0,
-    feature_dropout=0.3,
-    miss_cost=2.0,
+    feature_dropout=0.4,
+    miss_cost=7.0,
+    mistake_cost=2.0,
 )
-RECIPES = {recipe.name: recipe for recipe in (QUICK, FEATURES)}
+RECIPES = {recipe.name: recipe for recipe in (QUICK, COMPACT, THOROUGH, FEATURES)}
 
 
 def recipe_named(name: str) -> Recipe:

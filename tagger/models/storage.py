@@ -1,55 +1,61 @@
-"""A model is a folder: config.json and model.safetensors. No pickle."""
+"""Saving and loading a model: JSON and safetensors, and no pickle."""
 
-import json
+import os
 import shutil
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from uuid import uuid4
 
+import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
-from tagger.errors import TaggerError
 from tagger.models.devices import choose_device
-from tagger.models.encoder import load_encoder
+from tagger.models.encoder import Encoder, load_encoder
+from tagger.models.folder import (
+    CONFIG,
+    OWN_ENCODER,
+    WEIGHTS,
+    Config,
+    check_destination,
+    damaged,
+    encoder_of,
+    read_config,
+)
 from tagger.models.network import Network
 from tagger.models.recipes import recipe_named
-from tagger.models.tagger import Tagger
+from tagger.models.tagger import Lessons, Tagger
 from tagger.progress import Progress, unreported
 from tagger.text.schemes import bio_tags
 
-FORMAT_VERSION = 1
-
-_CONFIG = "config.json"
-_WEIGHTS = "model.safetensors"
-
-
-def check_destination(folder: Path) -> None:
-    """A model may replace an earlier model, and nothing else."""
-    if folder.exists():
-        names = {path.name for path in folder.iterdir()} if folder.is_dir() else {folder.name}
-        is_model = names == {_CONFIG, _WEIGHTS} and '"recipe"' in (folder / _CONFIG).read_text()
-        if names and not is_model:
-            raise TaggerError(f"{folder} holds something other than a model. Name a new folder.")
+_LESSONS = "lessons"
 
 
 def save(tagger: Tagger, folder: Path) -> None:
     """Write under a temporary name and rename, so that no reader sees half a model."""
     check_destination(folder)
-    folder = folder.resolve()
-    config = {
-        "format_version": FORMAT_VERSION,
-        "recipe": tagger.recipe.name,
-        "labels": tagger.labels,
-        "language": tagger.language,
-        "encoder": tagger.encoder.name if tagger.encoder else None,
-    }
+    folder, encoder = folder.resolve(), tagger.encoder
+    address = _address(encoder, folder) if encoder else None
+    config = Config(
+        recipe=tagger.recipe.name,
+        labels=tagger.labels,
+        language=tagger.language,
+        encoder=address,
+        encoder_depth=tagger.recipe.encoder_depth,
+        calibration=tagger.calibration,
+        trained_on=len(tagger.lessons.digests),
+        afresh_on=tagger.lessons.afresh_on,
+    )
     weights = {name: tensor.cpu().clone() for name, tensor in tagger.network.state_dict().items()}
+    weights[_LESSONS] = torch.tensor(tagger.lessons.digests)
     draft, previous = (folder.with_name(f".{uuid4().hex}") for _ in range(2))
     draft.mkdir(parents=True)
     try:
-        (draft / _CONFIG).write_text(json.dumps(config, indent=2) + "\n")
-        save_file(weights, draft / _WEIGHTS)
+        (draft / CONFIG).write_text(config.model_dump_json(indent=2) + "\n", encoding="utf-8")
+        save_file(weights, draft / WEIGHTS)
+        if encoder and address == f"./{OWN_ENCODER}":
+            encoder.save(draft / OWN_ENCODER)
         if folder.exists():
             folder.rename(previous)
         draft.rename(folder)
@@ -58,27 +64,35 @@ def save(tagger: Tagger, folder: Path) -> None:
     shutil.rmtree(previous, ignore_errors=True)
 
 
+def _address(encoder: Encoder, folder: Path) -> str:
+    """An encoder that is only in memory, or that came inside a model, goes inside this one."""
+    owner = encoder.folder.parent
+    is_owned = encoder.folder.name == OWN_ENCODER and (owner / WEIGHTS).exists()
+    if not (encoder.tunable or is_owned):
+        return encoder.name
+    if not encoder.tunable and owner != folder and owner.parent == folder.parent:
+        # A neighbour's encoder is shared, and the two folders can move together.
+        return Path(os.path.relpath(encoder.folder, folder)).as_posix()
+    return f"./{OWN_ENCODER}"
+
+
 def load(
     folder: str | PathLike[str], device: str = "auto", progress: Progress = unreported
 ) -> Tagger:
     folder, target = Path(folder), choose_device(device)
-    if not (folder / _CONFIG).is_file():
-        raise TaggerError(f"{folder} is not a model: it has no {_CONFIG}.")
+    config = read_config(folder)
+    recipe = replace(recipe_named(config.recipe), encoder_depth=config.encoder_depth)
+    name = encoder_of(folder, config)
+    encoder = load_encoder(name, target, recipe.encoder_depth, progress) if name else None
     try:
-        config = json.loads((folder / _CONFIG).read_bytes())
-        if config["format_version"] > FORMAT_VERSION:
-            raise TaggerError(f"The model in {folder} needs a newer Spanloop. Upgrade it.")
-        recipe, labels = recipe_named(config["recipe"]), config["labels"]
-        weights = load_file(folder / _WEIGHTS)
-        encoder = load_encoder(config["encoder"], target, progress) if recipe.uses_encoder else None
+        weights = load_file(folder / WEIGHTS)
+        lessons = Lessons(weights.pop(_LESSONS).numpy(), config.afresh_on)
         width = encoder.width if encoder else None
-        network = Network(recipe, bio_tags(labels), weights["vocabulary"], width)
+        network = Network(recipe, bio_tags(config.labels), weights["vocabulary"], width)
         network.load_state_dict(weights)
-        return Tagger(recipe, labels, config["language"], network.to(target).eval(), encoder)
-    except TaggerError:
-        raise
-    except (KeyError, OSError, RuntimeError, SafetensorError, TypeError, ValueError) as error:
-        reason = str(error).partition("\n")[0]
-        raise TaggerError(
-            f"The model in {folder} is damaged ({reason}). Train it again."
-        ) from error
+    except (KeyError, OSError, RuntimeError, SafetensorError) as error:
+        raise damaged(folder, error) from error
+    network.to(target).eval()
+    return Tagger(
+        recipe, config.labels, config.language, network, encoder, lessons, config.calibration
+    )

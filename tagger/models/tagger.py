@@ -1,30 +1,40 @@
 """A trained tagger: text in, spans with confidences out."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
 import torch
 
+from tagger.models.devices import in_parts
 from tagger.models.encoder import Encoder
-from tagger.models.inputs import Batch, Inputs, group_by_length
+from tagger.models.inputs import Inputs, group_by_length
 from tagger.models.network import Network
 from tagger.models.recipes import Recipe
 from tagger.progress import Progress, unreported
+from tagger.scoring.calibration import Calibration
 from tagger.text.documents import Sentence
+from tagger.text.predictions import Prediction
 from tagger.text.schemes import tokens_touched
 from tagger.text.spans import Range, Span
 
 _BATCH_SENTENCES = 128
+_SENTENCES_AT_ONCE = 2000
+_LEAST_RIVAL_CHANCE = 0.01
+# Where the model cannot choose between labels or edges, the Viterbi path has no span at all.
+_LEAST_FILLING_CHANCE = 0.3
 
 
 @dataclass(frozen=True)
-class Prediction:
-    spans: list[Span]
-    log_probability: float
-    """Of the whole Viterbi path."""
+class Lessons:
+    """What a model has learned from, so that a later round can tell what is new."""
+
+    digests: np.ndarray
+    """[sentences, 2]: a hash of each text, and of the text with its answer."""
+    afresh_on: int
+    """How many there were when the model's line was last trained from nothing."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +44,8 @@ class Tagger:
     language: str
     network: Network
     encoder: Encoder | None
+    lessons: Lessons
+    calibration: Calibration = field(default_factory=Calibration)
 
     @property
     def device(self) -> torch.device:
@@ -46,59 +58,69 @@ class Tagger:
         predictions = self.predict([Sentence(text) for text in texts], remember=False)
         return [prediction.spans for prediction in predictions]
 
-    @torch.no_grad()
     def predict(
         self, sentences: Sequence[Sentence], progress: Progress = unreported, remember: bool = True
     ) -> list[Prediction]:
         """Decode sentences. `remember` caches their vectors, for those that will come again."""
         vocabulary = self.network.vocabulary.cpu().numpy()
-        texts = [sentence.text for sentence in sentences]
-        inputs = Inputs(texts, self.encoder, vocabulary, progress, remember)
-        predictions = [Prediction([], 0.0) for _ in sentences]
-        for group in group_by_length(np.argsort(inputs.lengths), inputs.lengths, _BATCH_SENTENCES):
-            tokens = [inputs.tokens[index] for index in group]
-            decoded = self._decode(inputs.batch(group, self.device), tokens)
-            for index, prediction in zip(group, decoded, strict=True):
-                spans = _fit_to_tokens(prediction.spans, sentences[index].tokens)
-                predictions[index] = replace(prediction, spans=spans)
+        in_context = self.recipe.fine_tuning is not None
+        predictions: list[Prediction] = []
+        for first in range(0, len(sentences), _SENTENCES_AT_ONCE):
+            part = sentences[first : first + _SENTENCES_AT_ONCE]
+            report = _within(progress, first / len(sentences), len(part) / len(sentences))
+            inputs = Inputs(part, vocabulary)
+            inputs.encode(self.encoder, report, remember=remember, in_context=in_context)
+            predictions += self._decode(inputs)
         return predictions
+
+    @torch.no_grad()
+    def _decode(self, inputs: Inputs) -> list[Prediction]:
+        found = [Prediction() for _ in inputs.sentences]
+
+        def decode_batch(group: Sequence[int]) -> None:
+            batch = inputs.batch(np.array(group), self.device)
+            emissions, crf = self.network(batch), self.network.crf
+            path = crf.decode(emissions, batch.offsets)
+            readings = crf.lattice(emissions, batch.offsets).likely_spans(path, _LEAST_RIVAL_CHANCE)
+            for place, first, last, label, chance, on_path in readings:
+                tokens, prediction = inputs.tokens[group[place]], found[group[place]]
+                confidence = self.calibration.apply(chance)
+                span = Span(tokens[first][0], tokens[last][1], self.labels[label], confidence)
+                (prediction.spans if on_path else prediction.rivals).append(span)
+
+        for group in group_by_length(np.argsort(inputs.lengths), inputs.lengths, _BATCH_SENTENCES):
+            list(in_parts(decode_batch, group.tolist()))
+        least = self.calibration.apply(_LEAST_FILLING_CHANCE)
+        pairs = zip(found, inputs.sentences, strict=True)
+        return [_fit_to_tokens(one.filled(least), sentence.tokens) for one, sentence in pairs]
 
     def save(self, folder: str | PathLike[str]) -> None:
         from tagger.models.storage import save  # which imports this module
 
         save(self, Path(folder))
 
-    def _decode(self, batch: Batch, tokens: Sequence[list[Range]]) -> Iterator[Prediction]:
-        emissions = self.network(batch)
-        path = self.network.crf.decode(emissions, batch.offsets)
-        lattice = self.network.crf.lattice(emissions, batch.offsets)
-        # Tag 2i + 1 is B- and tag 2i + 2 is I- of label i.
-        inside = path + path % 2
-        chosen = lattice.marginals()[np.arange(len(path)), path]
-        followed = lattice.step_chances(path, np.roll(path, -1))
-        ended = 1 - lattice.step_chances(path, inside)
-        for first, ranges in zip(batch.offsets, tokens, strict=False):
-            stop = first + len(ranges)
-            spans = []
-            for opening in first + np.flatnonzero(path[first:stop] % 2):
-                last = opening
-                while last + 1 < stop and path[last + 1] == inside[opening]:
-                    last += 1
-                chance = chosen[opening] * followed[opening:last].prod() * ended[last]
-                start, end = ranges[opening - first][0], ranges[last - first][1]
-                spans.append(Span(start, end, self.labels[path[opening] // 2], float(chance)))
-            whole = np.log(chosen[first]) + np.log(followed[first : stop - 1]).sum()
-            yield Prediction(spans, float(whole))
+
+def _within(progress: Progress, done: float, part: float) -> Progress:
+    return lambda stage, share: progress(stage, done + part * share)
 
 
-def _fit_to_tokens(spans: list[Span], tokens: list[Range] | None) -> list[Span]:
+def _fit_to_tokens(prediction: Prediction, tokens: list[Range] | None) -> Prediction:
     """Widen spans to the tokens that their sentence came with. Of two that meet, one stays."""
     if not tokens:
-        return spans
-    fitted: list[Span] = []
-    for span in spans:
+        return prediction
+
+    def widened(span: Span) -> Span:
         touched = tokens_touched(span, tokens)
-        wide = replace(span, start=tokens[touched[0]][0], end=tokens[touched[-1]][1])
-        if not (fitted and fitted[-1].overlaps(wide)):
-            fitted.append(wide)
-    return fitted
+        start, end = tokens[touched[0]][0], tokens[touched[-1]][1]
+        return (
+            span if (start, end) == (span.start, span.end) else replace(span, start=start, end=end)
+        )
+
+    spans: list[Span] = []
+    for span in map(widened, prediction.spans):
+        if not (spans and spans[-1].overlaps(span)):
+            spans.append(span)
+    chosen = set(spans)
+    likeliest_first = sorted(prediction.rivals, key=lambda span: -(span.confidence or 0))
+    rivals = dict.fromkeys(map(widened, likeliest_first))
+    return Prediction(spans, [rival for rival in rivals if rival not in chosen])

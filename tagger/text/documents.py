@@ -1,10 +1,14 @@
 """What readers yield and writers take: documents, and the sentences in them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tagger.text.spans import Range, Span
 from tagger.text.tokens import tokenize
+
+NO_CONTEXT = ("", "")
+
+_CONTEXT_CHARACTERS = 160
 
 
 @dataclass(slots=True)
@@ -20,6 +24,8 @@ class Sentence:
     """Where the sentence begins in its document."""
     known_labels: frozenset[str] | None = None
     """The labels that the spans are complete for; None is all of them."""
+    context: tuple[str, str] = field(default=NO_CONTEXT, compare=False)
+    """The document's text just before and after the sentence, for recipes that read it."""
 
     def token_ranges(self) -> list[Range]:
         return self.tokens or tokenize(self.text)
@@ -32,3 +38,15 @@ class Document:
     meta: dict[str, Any] = field(default_factory=dict)
     marked: bool = False
     """Whether the file marked where this document starts, as CoNLL's -DOCSTART- does."""
+
+
+def in_context(document: Document) -> list[Sentence]:
+    return [with_context(sentence, document.text) for sentence in document.sentences]
+
+
+def with_context(sentence: Sentence, document_text: str) -> Sentence:
+    start, end = sentence.start, sentence.start + len(sentence.text)
+    before = document_text[max(0, start - _CONTEXT_CHARACTERS) : start]
+    after = document_text[end : end + _CONTEXT_CHARACTERS]
+    context = " ".join(before.split()), " ".join(after.split())
+    return sentence if context == sentence.context else replace(sentence, context=context)

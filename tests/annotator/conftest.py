@@ -74,7 +74,7 @@ def ann(member):
 
 @pytest.fixture
 def work(project):
-    def run(queues=("files", "long", "loop")):
+    def run(queues=("files", "tag", "long", "loop")):
         beat("test", queues)
         while any(run_next(queue, "test") for queue in queues):
             pass

@@ -29,6 +29,14 @@ ROUTES = {
     ("POST", "projects/<str:slug>/train/cancel"): ADMINS,
     ("POST", "projects/<str:slug>/models/<int:version>/live"): ADMINS,
     ("POST", "projects/<str:slug>/members"): ADMINS,
+    ("POST", "projects/<str:slug>/jobs/<int:job_id>/cancel"): ADMINS,
+    ("GET", "projects/<str:slug>/models"): ADMINS,
+    ("GET", "projects/<str:slug>/models/<int:version>"): ADMINS,
+    ("GET", "projects/<str:slug>/models/<int:version>/download"): ADMINS,
+    ("POST", "projects/<str:slug>/caution"): ADMINS,
+    ("GET", "projects/<str:slug>/predictions.<str:format>"): ADMINS,
+    ("POST", "projects/<str:slug>/predictions"): ADMINS,
+    ("GET", "projects/<str:slug>/try"): MEMBERS,
     ("GET", "api/projects/<slug>"): MEMBERS,
     ("POST", "api/projects/<slug>/next"): MEMBERS,
     ("POST", "api/projects/<slug>/skipped"): MEMBERS,
@@ -38,6 +46,12 @@ ROUTES = {
     ("POST", "api/projects/<slug>/train"): ADMINS,
     ("DELETE", "api/projects/<slug>/train"): ADMINS,
     ("GET", "api/projects/<slug>/jobs/<id>"): ADMINS,
+    ("DELETE", "api/projects/<slug>/jobs/<id>"): ADMINS,
+    ("GET", "api/projects/<slug>/models"): ADMINS,
+    ("GET", "api/projects/<slug>/models/<version>/download"): ADMINS,
+    ("PUT", "api/projects/<slug>/live"): ADMINS,
+    ("GET", "api/projects/<slug>/predictions"): ADMINS,
+    ("POST", "api/projects/<slug>/predictions"): ADMINS,
 }
 PUBLIC = {"accounts/login/", "accounts/logout/", "accounts/setup/<str:code>"}
 API_DOCS = {"api/", "api/docs", "api/openapi.json"}
@@ -61,9 +75,11 @@ def test_every_route_is_in_the_table():
 
 @pytest.mark.parametrize("role", [*EXPECTED, "stranger"])
 def test_each_role_reaches_only_what_it_may(role, project, admin, ann, upload, work):
-    upload(corpus(1, first=50), mode="text")
+    upload(corpus(2, first=50), mode="text")
     job = upload(corpus(12))
     work(["loop"])
+    admin.call("POST", "/projects/news/predictions")
+    work(["long"])
     users = {"admin": admin.user, "annotator": ann.user, "outsider": add_user(None, "out", None)}
     pages = Client()
     if role in users:
@@ -79,11 +95,15 @@ def test_each_role_reaches_only_what_it_may(role, project, admin, ann, upload, w
             "<str:format>": "conll",
             "<int:label_id>": project.label_set.label_ids[0],
             "<int:version>": 1,
+            "<version>": 1,
+            "<int:job_id>": job.pk,
             "<id>": job.pk if "jobs" in route else Sentence.objects.first().pk,
         }.items():
             path = path.replace(part, str(value))
         if route.startswith("api/"):
-            response = api.generic(method, path, '{"spans": [], "texts": []}', "application/json")
+            response = api.generic(
+                method, path, '{"spans": [], "texts": [], "version": 1}', "application/json"
+            )
         else:
             response = pages.generic(method, path)
         if role == "stranger":

@@ -12,6 +12,8 @@ export class Draft {
   /** Whether there are edits that have not been saved. */
   edited = false;
   activeMs = 0;
+  /** Which reading was last shown: 0 is the suggestions, and the runners-up follow. */
+  reading = 0;
   /** Where it is kept in the browser: this tab's own key, then those that it was restored from. */
   keys = [randomKey()];
 
@@ -53,6 +55,20 @@ export class Draft {
     this.marks = marks;
     this.focused = null;
     this.edited = true;
+  }
+
+  /**
+   * Show another of the model's readings, around the person's own spans.
+   * @param {1 | -1} step
+   */
+  stepReading(step) {
+    const { suggestions, alternatives = [] } = this.sentence;
+    if (!alternatives.length) return;
+    const readings = [suggestions, ...alternatives.map(({ spans }) => spans)];
+    this.reading = (this.reading + step + readings.length) % readings.length;
+    /** @type {Mark[]} */
+    const suggested = readings[this.reading].map((span) => ({ ...span, suggested: true }));
+    this.replace(this.marks.filter((mark) => !mark.suggested).reduce(place, suggested));
   }
 
   /** @param {1 | -1} step */

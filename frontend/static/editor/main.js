@@ -33,6 +33,8 @@ const ACTIONS = {
   tags: () => (display.showTags = !display.showTags),
   nextSpan: () => moveFocus(1),
   previousSpan: () => moveFocus(-1),
+  nextReading: () => trail.current?.stepReading(1),
+  previousReading: () => trail.current?.stepReading(-1),
   openTrouble: () => session.openTrouble(),
   accept() {
     const mark = trail.current?.focused;
@@ -64,6 +66,8 @@ const KEYS = {
   backspace: ACTIONS.remove,
   escape: ACTIONS.deselect,
   arrowright: ACTIONS.nextSpan,
+  arrowdown: ACTIONS.nextReading,
+  arrowup: ACTIONS.previousReading,
   arrowleft: ACTIONS.previousSpan,
 };
 
@@ -124,6 +128,8 @@ document.addEventListener("keydown", (event) => {
   const focus = event.target instanceof Element ? event.target : document.body;
   if (event.altKey || ((event.ctrlKey || event.metaKey) && key !== "z")) return;
   if (focus.matches("input, textarea, select") || (key === "enter" && focus.matches("a, button"))) return;
+  // With no other reading to show, these keys scroll the page.
+  if (["arrowup", "arrowdown"].includes(key) && !trail.current?.sentence.alternatives?.length) return;
   const label = session.project.labels.find((candidate) => candidate.key === key);
   const action = KEYS[key] ?? (label && (() => applyLabel(label.name)));
   if (!action) return;

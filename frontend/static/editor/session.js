@@ -165,6 +165,7 @@ export class Session {
       ...marks,
       ...earlier.flat(),
       ...sentence.suggestions,
+      ...(sentence.alternatives ?? []).flatMap(({ spans }) => spans),
       ...(sentence.annotation?.spans ?? []),
     ]);
     for (const span of new Set([...spans, ...(this.trouble?.spans ?? [])])) {

@@ -13,6 +13,7 @@
  * @property {[number, number][]} tokens
  * @property {boolean} blind
  * @property {Span[]} suggestions
+ * @property {{spans: Span[]}[]} [alternatives] The runner-up readings.
  * @property {Annotation | null} annotation
  */
 

@@ -90,9 +90,10 @@ function labelButton({ name, key, colour }) {
 }
 
 /** @param {Draft} draft */
-function contextOf({ sentence: { annotation, blind }, edited }) {
+function contextOf({ sentence: { annotation, blind, alternatives }, edited, reading }) {
   if (annotation?.spans) return edited ? "Enter saves your changes." : "You have saved this sentence. You can still change it.";
   if (annotation) return "You skipped this sentence.";
+  if (alternatives?.length) return `Reading ${reading + 1} of ${alternatives.length + 1}. Press ↓ for the model's next.`;
   return blind ? "No suggestions for this one: a few sentences are labelled unaided, to score the model fairly." : "";
 }
 

@@ -68,7 +68,7 @@ def test_users_text_stays_text_on_every_page(project, admin, upload, work, clien
 
 def test_an_unchanged_dashboard_is_not_sent_again(ann, client):
     client.force_login(ann.user)
-    stamp = client.get("/projects/news/").context["live_stamp"]
+    stamp = client.get("/projects/news/").context["live_query"].removeprefix("seen=")
     htmx = {"HX-Request": "true"}
     assert client.get(f"/projects/news/?seen={stamp}", headers=htmx).status_code == 204
     client.logout()

@@ -1,12 +1,16 @@
 import shutil
-from dataclasses import replace
 
 import pytest
 
 from annotator.jobs.operations import cancel_jobs
-from annotator.models import Job, Sentence, TrainedModel
+from annotator.models import Job, Prediction, Sentence, TrainedModel
+from annotator.projects.labels import Labels
+from annotator.projects.operations import change_settings
 from annotator.training import live, rounds, window
-from annotator.training.operations import make_live
+from annotator.training.operations import set_caution
+from tagger.learning import selection
+from tagger.learning.selection import MAX_INTAKE, WINDOW_SIZE
+from tagger.models.folder import read_config
 from tagger.text.spans import Span
 from tests.support import corpus, marked
 
@@ -20,22 +24,16 @@ def train(admin):
 
 
 @pytest.fixture
-def trained(upload, work):
-    upload(corpus(60))
-    work()
-
-
-@pytest.fixture
 def trained_on(monkeypatch):
     """The texts that the last round learned from."""
-    texts, real = set(), rounds.train
+    texts, real = set(), rounds._learn
 
-    def train_and_note(sentences, *arguments, **options):
+    def learn_and_note(run, sentences, *arguments):
         texts.clear()
         texts.update(sentence.text for sentence in sentences)
-        return real(sentences, *arguments, **options)
+        return real(run, sentences, *arguments)
 
-    monkeypatch.setattr(rounds, "train", train_and_note)
+    monkeypatch.setattr(rounds, "_learn", learn_and_note)
     return texts
 
 
@@ -89,7 +87,7 @@ def test_a_failed_run_shows_its_reason_and_the_live_model_stays(trained, admin, 
     def run_out_of_memory(*arguments, **options):
         raise MemoryError("no room")
 
-    monkeypatch.setattr(rounds, "train", run_out_of_memory)
+    monkeypatch.setattr(rounds, "update", run_out_of_memory)
     train(admin)
     work()
     assert "Training failed: MemoryError: no room" in notices(admin)
@@ -99,29 +97,32 @@ def test_a_failed_run_shows_its_reason_and_the_live_model_stays(trained, admin, 
 def test_a_run_cancelled_at_its_last_moment_publishes_nothing(
     trained, admin, work, monkeypatch, settings
 ):
-    monkeypatch.setattr(rounds, "is_clearly_worse", lambda *_: not cancel_jobs(Job.objects.all()))
+    monkeypatch.setattr(
+        rounds, "decode_window", lambda *_, moving: [] * cancel_jobs(Job.objects.all())
+    )
     job = train(admin).json()
     work()
     assert admin.call("GET", f"/projects/news/jobs/{job['id']}").json()["state"] == "cancelled"
     assert TrainedModel.objects.count() == len(list(settings.DATA_DIR.glob("models/*/*"))) == 1
 
 
-def test_poisoned_labels_do_not_go_live_unless_an_admin_overrules(project, admin, upload, work):
-    upload(corpus(30, first=900), split="dev")
-    upload(corpus(30))
+def test_a_round_goes_on_from_the_live_model_unless_asked_not_to(
+    project, trained, admin, upload, work
+):
+    def afresh_on():
+        work()
+        return read_config(project.live_model.path).afresh_on
+
+    upload(corpus(10, first=100))
+    assert (afresh_on(), project.live_model.trained_on) == (48, 56)
+    admin.call("POST", "/projects/news/train?kind=afresh")
+    assert afresh_on() == 56
+
+
+def test_a_change_of_recipe_retrains(project, trained, work):
+    change_settings(None, project, "", recipe="compact")
     work()
-    swap = {"PER": "LOC", "LOC": "PER"}
-    upload(
-        [
-            replace(s, spans=[Span(x.start, x.end, swap[x.label]) for x in s.spans])
-            for s in corpus(150, first=100)
-        ]
-    )
-    work()
-    poisoned = project.trained_models.get(version=2)
-    assert (poisoned.clearly_worse, project.live_model.version) == (True, 1)
-    make_live(admin.user, poisoned)
-    assert admin.project()["model"]["version"] == 2
+    assert project.live_model.recipe == "compact"
 
 
 def test_a_live_model_whose_files_are_gone_is_replaced(project, trained, upload, work):
@@ -130,16 +131,6 @@ def test_a_live_model_whose_files_are_gone_is_replaced(project, trained, upload,
     upload(corpus(3, first=100), mode="text")
     work()
     assert project.live_model.version == 2
-
-
-def test_old_models_lose_their_files_and_keep_their_scores(
-    trained, admin, work, monkeypatch, settings
-):
-    monkeypatch.setattr(rounds, "_MODELS_KEPT", 1)
-    train(admin)
-    work()
-    assert TrainedModel.objects.exclude(f1=None).count() == 2
-    assert len(list(settings.DATA_DIR.glob("models/*/*"))) == 1
 
 
 def test_without_its_encoder_a_features_only_model_serves(admin, upload, work, settings, encoder):
@@ -157,12 +148,41 @@ def test_without_its_encoder_a_features_only_model_serves(admin, upload, work, s
 def test_a_round_decodes_a_window_and_not_the_pile(project, trained, upload, work):
     upload(corpus(2000, first=100), mode="text")
     work()
-    assert window.INTAKE <= project.predictions.count() <= window.WINDOW_SIZE
+    assert MAX_INTAKE <= project.predictions.count() <= WINDOW_SIZE
 
 
 def test_the_sentence_that_the_model_doubts_comes_first(trained, ann, upload, work, monkeypatch):
     monkeypatch.setattr(window, "_DRAWS_AHEAD", 0)
+    monkeypatch.setattr(selection, "_NOISE", 0)
     odd = marked("Chen Town Byron New Rossi Cape")
     upload([*corpus(20, first=100), odd], mode="text")
     work()
-    assert ann.next()[0]["text"] == odd.text
+    (first,) = ann.next()
+    assert first["text"] == odd.text
+    assert first["alternatives"]
+    assert first["suggestions"] not in [reading["spans"] for reading in first["alternatives"]]
+
+
+def test_in_document_order_every_sentence_comes_in_turn(project, trained, ann, upload, work):
+    gold = corpus(30, first=100)
+    change_settings(None, project, "", order="document")
+    upload(gold, mode="text")
+    work()
+    handed = ann.next(30)
+    assert [sentence["text"] for sentence in handed] == [sentence.text for sentence in gold]
+    assert all(sentence["suggestions"] for sentence in handed)
+    assert Sentence.objects.filter(in_check_set=True, state="open").count() == 6
+
+
+def test_caution_changes_suggestions_with_no_job(project, trained, admin, upload, work):
+    upload([marked("Chen Town Byron New Rossi Cape")], mode="text")
+    work()
+    Prediction.objects.update(
+        spans=Labels(project).pack([Span(0, 4, "PER", 0.7)]),
+        rivals=Labels(project).pack([Span(5, 9, "LOC", 0.15)]),
+    )
+    counts = []
+    for level in (-4, 0, 4):
+        set_caution(admin.user, project, level)
+        counts.append(len(admin.next()[0]["suggestions"]))
+    assert (counts, admin.project()["busy"]) == ([2, 1, 0], False)

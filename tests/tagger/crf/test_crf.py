@@ -59,12 +59,12 @@ def test_the_partition_function_and_marginals_sum_over_all_legal_paths(case):
 def test_the_loss_and_its_gradient_match_autograd(case, unknown_share):
     crf, emissions = case
     random = np.random.default_rng(0)
-    gold = np.where(np.eye(K), 0, -np.inf)[[1, 0, 3, 4, 1, 1, 2, 0, 0, 3]]
-    gold[random.random(gold.shape) < unknown_share] = -1.0
+    gold = np.eye(K, dtype=bool)[[1, 0, 3, 4, 1, 1, 2, 0, 0, 3]]
+    gold |= random.random(gold.shape) < unknown_share
     costs = random.random(gold.shape)
     expected = 0
     for first, stop in SENTENCES:
-        for extra, sign in ((costs, 1), (gold, -1)):
+        for extra, sign in ((costs, 1), (np.where(gold, 0, -np.inf), -1)):
             shifted = emissions[first:stop] + torch.from_numpy(extra[first:stop])
             expected = expected + sign * enumerate_paths(crf, shifted)[1].logsumexp(0)
     loss = crf.loss(emissions, OFFSETS, gold, costs)

@@ -1,12 +1,20 @@
+import shutil
 from dataclasses import replace
+from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 
 import tagger
 from tagger.errors import TaggerError
+from tagger.learning.targets import possible_tags
+from tagger.models.encoder import load_encoder
+from tagger.models.inputs import Inputs
+from tagger.models.network import Network
 from tagger.scoring.scores import score
 from tagger.text.documents import Sentence
+from tagger.text.schemes import bio_tags
 from tests.support import corpus, marked
 
 
@@ -15,11 +23,66 @@ def f1(model, gold):
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])
-@pytest.mark.parametrize("recipe", ["quick", "features"])
+@pytest.mark.parametrize("recipe", ["quick", "compact", "features"])
 def test_each_recipe_learns(recipe, language, encoder):
     model = tagger.train(corpus(60, language), recipe, encoder=encoder)
     assert model.language == language
     assert f1(model, corpus(30, language, first=500)) > 0.95
+
+
+def test_a_thorough_model_carries_its_tuned_encoder(encoder, tmp_path):
+    original = Path(shutil.copytree(encoder, tmp_path / "original"))
+    gold = [replace(s, context=("Before it.", "After it.")) for s in corpus(60)]
+    model = tagger.train(gold, "thorough", encoder=str(original))
+    pretrained = load_encoder(str(original), model.device).model.state_dict()
+    name = "encoder.layer.0.output.dense.weight"
+    assert not torch.equal(
+        model.encoder.model.state_dict()[name].to(pretrained[name]), pretrained[name]
+    )
+    model.save(tmp_path / "model")
+    shutil.rmtree(original)
+    tagger.load(tmp_path / "model").save(tmp_path / "elsewhere" / "copy")
+    shutil.rmtree(tmp_path / "model")
+    assert f1(tagger.load(tmp_path / "elsewhere" / "copy"), corpus(30, first=500)) > 0.95
+
+
+def test_training_and_tagging_go_on_when_a_batch_runs_out_of_memory(encoder, monkeypatch):
+    real = Network.forward
+
+    def forward(network, batch):
+        if len(batch.offsets) > 12:
+            raise torch.OutOfMemoryError
+        return real(network, batch)
+
+    monkeypatch.setattr(Network, "forward", forward)
+    assert f1(tagger.train(corpus(60), encoder=encoder), corpus(30, first=500)) > 0.95
+
+
+def test_forty_labels_an_empty_text_and_a_very_long_one_train(encoder):
+    gold = [marked(f"a [w{number}|L{number}] b") for number in range(40)]
+    long = marked("a b c d " * 1250 + "[w0|L0]")
+    model = tagger.train([*gold, Sentence("", []), long], encoder=encoder)
+    assert f1(model, [*gold, long]) > 0.9
+
+
+def test_dictionary_matches_teach_only_themselves():
+    matches = [
+        replace(s, spans=[x for x in s.spans if x.label == "LOC"], known_labels=frozenset())
+        for s in corpus(200)
+    ]
+    model = tagger.train(matches + corpus(12, first=300), "features")
+    assert f1(model, corpus(30, first=500)) > 0.9
+
+
+def test_a_partial_answer_leaves_open_only_what_it_does_not_know():
+    sentence = replace(marked("[Ada|PER] b c"), known_labels=frozenset({"PER"}))
+    possible = possible_tags(Inputs([sentence]), ["LOC", "PER"])
+    tags = np.array(bio_tags(["LOC", "PER"]))
+    assert [tags[row].tolist() for row in possible] == [
+        ["B-PER"],
+        ["O", "B-LOC"],
+        ["O", "B-LOC", "I-LOC"],
+    ]
 
 
 def test_the_same_seed_gives_the_same_model(encoder):
@@ -57,8 +120,10 @@ def test_nothing_to_learn_from_is_a_clear_error(sentences):
 
 
 @pytest.mark.skipif(not torch.accelerator.is_available(), reason="there is no GPU")
-def test_a_model_trained_on_a_gpu_loads_on_a_cpu(encoder, tmp_path):
-    model = tagger.train(corpus(60), encoder=encoder)
+@pytest.mark.parametrize("recipe", ["quick", "thorough"])
+def test_a_model_trained_on_a_gpu_tags_there_and_on_a_cpu(recipe, encoder, tmp_path):
+    model = tagger.train(corpus(60), recipe, encoder=encoder)
     assert model.device.type != "cpu"
+    assert f1(model, corpus(3000, first=500)) > 0.95
     model.save(tmp_path)
     assert f1(tagger.load(tmp_path, "cpu"), corpus(30, first=500)) > 0.95

@@ -77,25 +77,30 @@ def test_suggestions_keep_to_the_tokens_that_a_sentence_came_with(model):
 @torch.no_grad()
 def test_a_confidence_is_the_chance_of_exactly_that_span(model):
     text, tags = "Mei Byron New Tom", bio_tags(model.labels)
-    inputs = Inputs([text], model.encoder, model.network.vocabulary.numpy())
+    inputs = Inputs([Sentence(text)], model.network.vocabulary.numpy()).encode(model.encoder)
     emissions = model.network(inputs.batch(np.array([0]), model.device))
     crf = model.network.crf
-    steps = crf.transitions.masked_fill(crf.forbidden, -torch.inf)
+    steps = crf.transitions.masked_fill(torch.from_numpy(~crf.allowed), -torch.inf)
     paths = list(product(range(len(tags)), repeat=4))
     scores = [emissions[range(4), p].sum() + steps[(5, *p), (*p, 6)].sum() for p in paths]
     chances = torch.stack(scores).softmax(0)
     readings = [tags_to_spans((parse_tag(tags[t]) for t in p), tokenize(text)) for p in paths]
     (prediction,) = model.predict([Sentence(text)])
-    assert prediction.log_probability == pytest.approx(chances.max().log().item(), abs=1e-3)
-    assert prediction.spans
-    for span in prediction.spans:
-        expected = chances[[span in spans for spans in readings]].sum().item()
-        assert span.confidence == pytest.approx(expected, abs=1e-3)
+    chance_of = {
+        span: chances[[span in spans for spans in readings]].sum().item()
+        for span in {span for spans in readings for span in spans}
+    }
+    assert set(prediction.spans) >= set(readings[chances.argmax()])
+    listed = prediction.spans + prediction.rivals
+    assert prediction.rivals
+    assert set(listed) == {*prediction.spans, *(s for s, p in chance_of.items() if p >= 0.01)}
+    for span in listed:
+        assert span.confidence == pytest.approx(model.calibration.apply(chance_of[span]), abs=1e-3)
 
 
 def test_every_token_gets_the_vector_of_its_own_pieces(encoder):
     text = "a \u200b b " * 100
-    (vectors,) = load_encoder(encoder, torch.device("cpu")).encode([text])
+    (vectors,) = load_encoder(encoder, torch.device("cpu")).encode([Sentence(text)])
     assert vectors.abs().sum(1).bool().tolist() == [True, False, True] * 100
 
 

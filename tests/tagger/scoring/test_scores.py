@@ -1,14 +1,23 @@
 import re
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from seqeval.metrics import classification_report
 
-from tagger.scoring.bootstrap import is_clearly_worse
+from tagger.scoring.bootstrap import (
+    chance_of_being_worse,
+    f1_interval,
+    label_intervals,
+    sentence_counts,
+)
+from tagger.scoring.calibration import calibration_error
+from tagger.scoring.mistakes import mistakes
 from tagger.scoring.scores import Counts, score
 from tagger.text.documents import Sentence
 from tagger.text.schemes import parse_tag, tags_to_spans
+from tagger.text.spans import Span
 from tests.support import corpus, marked, public_file
 
 TAG = st.sampled_from(["O", "B-A", "I-A", "B-B", "I-B"])
@@ -57,5 +66,37 @@ def test_only_a_difference_beyond_chance_is_clearly_worse(missed, worse):
     gold = corpus(50)
     perfect = [sentence.spans for sentence in gold]
     challenger = [[]] * missed + perfect[missed:]
-    assert is_clearly_worse(gold, challenger, perfect) is worse
-    assert not is_clearly_worse(gold, perfect, challenger)
+    counts = [sentence_counts(gold, predicted) for predicted in (challenger, perfect)]
+    assert (chance_of_being_worse(*counts) >= 0.95) is worse
+    assert chance_of_being_worse(*reversed(counts)) == 0
+
+
+def test_an_interval_holds_the_true_f1_about_95_times_in_100():
+    random = np.random.default_rng(0)
+    samples = (np.column_stack([random.random(150) < 0.7, [2] * 150]) for _ in range(300))
+    assert 0.9 < np.mean([low <= 0.7 <= high for low, high in map(f1_interval, samples)]) < 0.99
+
+
+def test_each_label_has_an_interval_of_its_own():
+    gold = corpus(40)
+    predicted = [
+        s.spans if n % 2 else [x for x in s.spans if x.label == "PER"] for n, s in enumerate(gold)
+    ]
+    intervals = label_intervals(gold, predicted)
+    assert intervals["PER"] == (1, 1)
+    assert 0.45 < intervals["LOC"][0] < 2 / 3 < intervals["LOC"][1] < 0.85
+
+
+@given(st.lists(st.tuples(TAG, TAG), max_size=12))
+def test_mistakes_name_every_wrong_and_every_missed_span_once(pairs):
+    truth, guess = (set(spans_of([pair[side] for pair in pairs])) for side in (0, 1))
+    listed = list(mistakes(truth, guess))
+    assert sorted(wanted for wanted, _ in listed if wanted) == sorted(truth - guess)
+    assert sorted(found for _, found in listed if found) == sorted(guess - truth)
+    assert all(wanted.overlaps(found) for wanted, found in listed if wanted and found)
+
+
+@pytest.mark.parametrize(("confidence", "error"), [(0.7, 0), (0.95, 0.25)])
+def test_calibration_error_is_the_gap_between_confidence_and_being_right(confidence, error):
+    gold = [marked("[a|A]")] * 7 + [marked("a")] * 3
+    assert calibration_error(gold, [[Span(0, 1, "A", confidence)]] * 10) == pytest.approx(error)

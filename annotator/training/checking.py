@@ -1,0 +1,101 @@
+"""Scoring a model on the check set, and the gate that keeps a clearly worse one from going live."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from annotator.projects.labels import Labels
+from annotator.training.gold import CheckSet
+from annotator.training.live import predict_check_set
+from annotator.training.models import TrainedModel
+from tagger.errors import TaggerError
+from tagger.progress import Progress
+from tagger.scoring.bootstrap import (
+    chance_of_being_worse,
+    f1_interval,
+    label_intervals,
+    sentence_counts,
+)
+from tagger.scoring.mistakes import mistakes
+from tagger.scoring.scores import comparable_spans, score
+from tagger.text.predictions import CAUTION_LEVELS, Prediction
+
+_CERTAINTY = 0.95
+# The best of many models has been lucky, so falling short of it takes more proof.
+_CERTAINTY_AGAINST_BEST = 0.995
+
+
+@dataclass(frozen=True)
+class Verdict:
+    clearly_worse: bool
+    matches_live: bool
+    matches_best: bool
+
+
+def score_model(model: TrainedModel, check: CheckSet, labels: Labels, progress: Progress) -> None:
+    """Fill in the model's scores and mistakes."""
+    found = predict_check_set(model, check.rows, labels, progress)
+    predicted = [prediction.spans for prediction in found]
+    scores = score(check.gold, predicted)
+    pairs = zip(check.rows, comparable_spans(check.gold, predicted), strict=True)
+    model.mistakes = [
+        [row.pk, *(span and labels.pack([span])[0] for span in mistake)]
+        for row, (truth, guess) in pairs
+        for mistake in mistakes(truth, guess)
+    ]
+    confused = Counter(tuple(span and span[2] for span in row[1:]) for row in model.mistakes)
+    model.checked_on = len(check.rows)
+    model.f1 = scores.overall.f1 if scores.overall.gold else None
+    model.scores = scores.as_dict() | {
+        "interval": f1_interval(sentence_counts(check.gold, predicted)),
+        "confused": [[*pair, count] for pair, count in confused.items()],
+        "by_caution": {level: _at_caution(check, found, level) for level in CAUTION_LEVELS},
+    }
+    for label, interval in label_intervals(check.gold, predicted).items():
+        model.scores["labels"][label]["interval"] = interval
+
+
+def _at_caution(check: CheckSet, found: Sequence[Prediction], level: int) -> dict[str, Any]:
+    return score(check.gold, [one.at_caution(level) for one in found]).overall.as_dict()
+
+
+def judge(model: TrainedModel, check: CheckSet, labels: Labels) -> Verdict:
+    """Compare a model with the project's live one, and with its best so far."""
+    live, best = model.project.live_model, model.project.best_model
+    loses_to_live, matches_live = _compare(model, live, check, labels, _CERTAINTY)
+    loses_to_best, matches_best = _compare(model, best, check, labels, _CERTAINTY_AGAINST_BEST)
+    return Verdict(loses_to_live or loses_to_best, matches_live, matches_best)
+
+
+def _compare(
+    model: TrainedModel,
+    rival: TrainedModel | None,
+    check: CheckSet,
+    labels: Labels,
+    certainty: float,
+) -> tuple[bool, bool]:
+    """Whether the model is clearly worse than its rival, and whether it is at least as good."""
+    try:
+        if rival is None:
+            return False, True
+        own, other = (_counts(one, check, labels) for one in (model, rival))
+    except TaggerError:  # a rival that no longer loads is beaten by any other
+        return False, True
+    fair = np.array([row.digest not in check.also_outside for row in check.rows], dtype=bool)
+    # A batch of bad labels puts its share in the check set too, where it would vouch for itself.
+    earlier = [row.gold_at is not None and row.gold_at <= rival.gold_as_of for row in check.rows]
+    parts = fair, fair & np.array(earlier, dtype=bool)
+    worse = any(chance_of_being_worse(own[part], other[part]) >= certainty for part in parts)
+    return worse, all(_half_f1(own[part]) >= _half_f1(other[part]) for part in parts)
+
+
+def _counts(model: TrainedModel, check: CheckSet, labels: Labels) -> np.ndarray:
+    found = predict_check_set(model, check.rows, labels)
+    return sentence_counts(check.gold, [prediction.spans for prediction in found])
+
+
+def _half_f1(counts: np.ndarray) -> float:
+    return float(counts[:, 0].sum() / max(counts[:, 1].sum(), 1))

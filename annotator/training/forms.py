@@ -1,0 +1,28 @@
+from django import forms
+from django.core.validators import MaxLengthValidator
+
+from annotator.training.operations import MAX_TAG_CHARACTERS
+from annotator.training.report import Cell
+from tagger.text.predictions import CAUTION_LEVELS
+
+
+class TryForm(forms.Form):
+    # With max_length, a browser would cut a longer paste off in silence.
+    text = forms.CharField(
+        validators=[MaxLengthValidator(MAX_TAG_CHARACTERS)],
+        widget=forms.Textarea({"rows": 6, "autofocus": True, "dir": "auto"}),
+    )
+
+
+class CautionForm(forms.Form):
+    caution = forms.IntegerField(min_value=CAUTION_LEVELS[0], max_value=CAUTION_LEVELS[-1])
+
+
+class MistakesForm(forms.Form):
+    gold = forms.IntegerField(required=False)
+    found = forms.IntegerField(required=False)
+
+    def cell(self) -> Cell | None:
+        given = self.cleaned_data if self.is_valid() else {}
+        cell = given.get("gold"), given.get("found")
+        return cell if any(cell) else None

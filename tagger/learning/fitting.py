@@ -1,0 +1,120 @@
+"""One training loop, for every recipe and every kind of round."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+import torch
+
+from tagger.learning.targets import margins
+from tagger.models.devices import in_parts
+from tagger.models.inputs import Inputs, alone, group_by_length
+from tagger.models.recipes import Schedule
+from tagger.models.tagger import Tagger
+from tagger.progress import Progress
+
+# The skip layer reads hundreds of inputs straight into each score, so it takes smaller steps.
+_SKIP_RATE = 0.25
+_MAX_GRADIENT = 5.0
+_MAX_TOKENS_WHILE_TUNING = 1024
+# A tuned encoder also has to read sentences that come with no context.
+_SHARE_IN_CONTEXT = 0.5
+
+_FURTHER_RATE = 0.5
+_FURTHER_STEPS = (15, 40)
+_NEW_REPEATS = 3
+
+
+def fit(
+    tagger: Tagger,
+    inputs: Inputs,
+    possible: np.ndarray,
+    epoch: np.ndarray,
+    schedule: Schedule,
+    random: np.random.Generator,
+    progress: Progress,
+) -> None:
+    """Train in place. `epoch` lists the sentences of one pass, and may repeat some."""
+    network = tagger.network
+    tuned = tagger.encoder if schedule.encoder_learning_rate else None
+    modules = torch.nn.ModuleList([network, *([tuned.model] if tuned else [])]).train()
+    optimiser = _optimiser(tagger, schedule)
+    dense = [weight for weight in modules.parameters() if weight is not network.features.weight]
+    steps = schedule.steps(len(epoch))
+    rates = torch.optim.lr_scheduler.LambdaLR(
+        optimiser, lambda step: min((step + 1) / max(schedule.warm_up * steps, 1), 1 - step / steps)
+    )
+
+    def add_gradient(part: Sequence[int]) -> None:
+        batch = inputs.batch(np.array(part), tagger.device)
+        if tuned:
+            read = [inputs.sentences[index] for index in part]
+            read = read if random.random() < _SHARE_IN_CONTEXT else [alone(s) for s in read]
+            batch = replace(batch, vectors=tuned.forward(read))
+        gold = possible[batch.rows]
+        loss = network.crf.loss(network(batch), batch.offsets, gold, margins(gold, tagger.recipe))
+        (loss / schedule.batch_size).backward()
+
+    limit = _MAX_TOKENS_WHILE_TUNING if tuned else 8192
+    batches = _shuffled_batches(epoch, inputs.lengths, schedule.batch_size, limit, random)
+    for step, sentences in enumerate(islice(batches, steps)):
+        progress("Fine-tuning" if tuned else "Training", step / steps)
+        list(in_parts(add_gradient, sentences.tolist()))
+        torch.nn.utils.clip_grad_norm_(dense, _MAX_GRADIENT, foreach=True)
+        if network.features.weight.grad is not None:
+            network.features.weight.grad[0] = 0  # the row of unknown features
+        optimiser.step()
+        optimiser.zero_grad()
+        rates.step()
+    modules.eval()
+
+
+def fit_further(
+    tagger: Tagger,
+    inputs: Inputs,
+    possible: np.ndarray,
+    new: np.ndarray,
+    old: np.ndarray,
+    random: np.random.Generator,
+    progress: Progress,
+) -> None:
+    """Teach a trained model more sentences, among some that it knows so that it forgets little."""
+    first = tagger.recipe.fine_tuning or tagger.recipe.schedule
+    schedule = replace(
+        first,
+        learning_rate=_FURTHER_RATE * first.learning_rate,
+        feature_learning_rate=_FURTHER_RATE * first.feature_learning_rate,
+        encoder_learning_rate=_FURTHER_RATE * first.encoder_learning_rate,
+        warm_up=0.1,
+        epochs=1 if len(new) > _FURTHER_STEPS[1] else 0,
+        min_steps=min(_FURTHER_STEPS[0] + len(new), _FURTHER_STEPS[1]),
+    )
+    epoch = np.concatenate([old, np.tile(new, _NEW_REPEATS)])
+    fit(tagger, inputs, possible, epoch, schedule, random, progress)
+
+
+def _optimiser(tagger: Tagger, schedule: Schedule) -> torch.optim.Optimizer:
+    special = {
+        "features.weight": schedule.feature_learning_rate,
+        "context.skip.weight": _SKIP_RATE * schedule.learning_rate,
+    }
+    weights = dict(tagger.network.named_parameters())
+    groups = [{"params": [weights.pop(n)], "lr": r} for n, r in special.items() if n in weights]
+    groups.append({"params": list(weights.values()), "lr": schedule.learning_rate})
+    if tagger.encoder and schedule.encoder_learning_rate:
+        # Few word embeddings would change, and they are up to two thirds of the weights.
+        tagger.encoder.model.get_input_embeddings().requires_grad_(False)
+        tuned = [weight for weight in tagger.encoder.model.parameters() if weight.requires_grad]
+        groups.append({"params": tuned, "lr": schedule.encoder_learning_rate})
+    return torch.optim.AdamW(groups, fused=True)
+
+
+def _shuffled_batches(
+    epoch: np.ndarray, lengths: np.ndarray, size: int, max_tokens: int, random: np.random.Generator
+) -> Iterator[np.ndarray]:
+    """Endless batches of like length, with other members in each epoch."""
+    while lengths[epoch].any():
+        order = epoch[np.argsort(lengths[epoch] * random.uniform(0.8, 1.2, len(epoch)))]
+        groups = group_by_length(order, lengths, size, max_tokens)
+        yield from (groups[index] for index in random.permutation(len(groups)))

@@ -1,0 +1,65 @@
+"""What a model's folder holds, read without torch."""
+
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from tagger.errors import TaggerError
+from tagger.scoring.calibration import Calibration
+
+FORMAT_VERSION = 1
+
+CONFIG = "config.json"
+WEIGHTS = "model.safetensors"
+CARD = "README.md"
+OWN_ENCODER = "encoder"
+
+
+class _Versioned(BaseModel):
+    format_version: int = FORMAT_VERSION
+
+
+class Config(_Versioned):
+    recipe: str
+    labels: list[str]
+    language: str
+    encoder: str | None
+    """A hub name or a folder. One that starts with a dot is relative to the model's folder."""
+    encoder_depth: int | None
+    calibration: Calibration
+    trained_on: int
+    afresh_on: int
+
+
+def read_config(folder: Path) -> Config:
+    if not (folder / CONFIG).is_file():
+        raise TaggerError(f"{folder} is not a model: it has no {CONFIG}.")
+    content = (folder / CONFIG).read_bytes()
+    try:
+        if _Versioned.model_validate_json(content).format_version > FORMAT_VERSION:
+            raise TaggerError(f"The model in {folder} needs a newer Spanloop. Upgrade it.")
+        return Config.model_validate_json(content)
+    except ValidationError as error:
+        raise damaged(folder, error) from error
+
+
+def encoder_of(folder: Path, config: Config) -> str | None:
+    """The encoder to load: a copy inside the folder wins over the one that is named."""
+    if (folder / OWN_ENCODER).is_dir():
+        return str(folder / OWN_ENCODER)
+    relative = config.encoder and config.encoder.startswith(".")
+    return str(folder / str(config.encoder)) if relative else config.encoder
+
+
+def damaged(folder: Path, error: Exception) -> TaggerError:
+    reason = str(error).partition("\n")[0]
+    return TaggerError(f"The model in {folder} is damaged ({reason}). Train it again.")
+
+
+def check_destination(folder: Path) -> None:
+    """A model may replace an earlier model, and nothing else."""
+    if folder.exists():
+        names = {path.name for path in folder.iterdir()} if folder.is_dir() else {folder.name}
+        only_model_files = names - {CARD, OWN_ENCODER} == {CONFIG, WEIGHTS}
+        if names and not (only_model_files and b'"recipe"' in (folder / CONFIG).read_bytes()):
+            raise TaggerError(f"{folder} holds something other than a model. Name a new folder.")
