@@ -88,3 +88,27 @@ def test_a_very_long_sentence_does_not_underflow():
     torch.manual_seed(0)
     lattice = CRF(bio_transitions(TAGS)).lattice(20 * torch.randn(20_000, K), np.array([0, 20_000]))
     np.testing.assert_allclose(lattice.marginals().sum(1), 1)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_many_tags_and_long_sentences_match_the_plain_recursions(seed):
+    torch.manual_seed(seed)
+    crf = CRF(bio_transitions(bio_tags("ABCDEFGHIJ"))).double()
+    torch.nn.init.normal_(crf.transitions)
+    emissions = (2 * torch.randn(60, 21, dtype=torch.float64)).requires_grad_()
+    steps = crf.transitions.masked_fill(torch.from_numpy(~crf.allowed), -1e4)
+
+    def over_paths(combine):
+        scores = steps[21, :21] + emissions[0]
+        for row in emissions[1:]:
+            scores = combine(scores[:, None] + steps[:21, :21], 0) + row
+        return combine(scores + steps[:21, 22], 0)
+
+    offsets = np.array([0, 60])
+    loss = crf.loss(emissions, offsets, np.eye(21, dtype=bool)[crf.decode(emissions, offsets)])
+    expected = over_paths(torch.logsumexp) - over_paths(torch.amax)
+    assert loss.item() == pytest.approx(expected.item())
+    inputs = (emissions, crf.transitions)
+    torch.testing.assert_close(
+        torch.autograd.grad(loss, inputs), torch.autograd.grad(expected, inputs)
+    )

@@ -1,10 +1,13 @@
 from contextlib import suppress
+from io import BytesIO
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tagger.errors import TaggerError
+from tagger.formats import files, plain
+from tagger.formats.reading import ReadOptions
 from tests.support import corpus, sentences_in
 
 CHINESE = "".join(sentence.text for sentence in corpus(20, "zh"))
@@ -88,3 +91,32 @@ PIECES = [
 def test_any_bytes_give_sentences_or_a_message(content, format):
     with suppress(TaggerError):
         assert all(sentence.text.strip() for sentence in sentences_in(content, format=format))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_an_encoding_shows_however_late_in_the_file(encoding, monkeypatch):
+    monkeypatch.setattr(files, "_SAMPLE_BYTES", 1000)
+    late = "Señor Muñoz llegó a Málaga después de una reunión en el año próximo."
+    content = ("Plain words.\n" * 200 + f"{late}\n" * 5).encode(encoding)
+    assert sentences_in(content)[-1].text == late
+
+
+def test_a_stray_byte_far_into_a_file_is_reported_on_its_line():
+    content = "Café au lait.\n".encode() * 3000 + b"\xff\n"
+    with pytest.raises(TaggerError, match="line 3001: This is not utf-8"):
+        sentences_in(content)
+
+
+@pytest.mark.parametrize("record", ["Ada left.\n", '{"text": "Ada left."}\n', "Ada\tB-PER\n\n"])
+def test_the_first_sentence_comes_before_the_file_has_been_read(record):
+    file = BytesIO(record.encode() * 200_000)
+    documents = files.read_documents(file, "file", ReadOptions(language="en", in_parts=True))
+    assert next(documents).sentences[0].text.startswith("Ada")
+    assert file.tell() < len(file.getvalue()) / 3
+
+
+def test_a_text_in_parts_has_the_same_sentences(monkeypatch):
+    monkeypatch.setattr(plain, "_PART_CHARACTERS", 100)
+    text = "".join(f"{s.text} {s.text}\n" + "\n" * (n % 7 == 0) for n, s in enumerate(corpus(40)))
+    whole, parts = (sentences_in(text, in_parts=in_parts) for in_parts in (False, True))
+    assert [s.text for s in parts] == [s.text for s in whole]

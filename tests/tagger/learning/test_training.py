@@ -1,3 +1,4 @@
+import random
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -8,10 +9,12 @@ import torch
 
 import tagger
 from tagger.errors import TaggerError
+from tagger.learning import self_training
 from tagger.learning.targets import possible_tags
 from tagger.models.encoder import load_encoder
 from tagger.models.inputs import Inputs
 from tagger.models.network import Network
+from tagger.scoring.calibration import calibration_error
 from tagger.scoring.scores import score
 from tagger.text.documents import Sentence
 from tagger.text.schemes import bio_tags
@@ -83,6 +86,30 @@ def test_a_partial_answer_leaves_open_only_what_it_does_not_know():
         ["O", "B-LOC"],
         ["O", "B-LOC", "I-LOC"],
     ]
+
+
+def test_confidence_falls_where_the_labels_are_partly_noise():
+    dice = random.Random(0)
+    noisy = [
+        replace(s, spans=[replace(x, label=dice.choices("AB", [7, 3])[0]) for x in s.spans])
+        for s in corpus(900)
+    ]
+    found = tagger.train(noisy[:400], "features").tag([sentence.text for sentence in noisy[400:]])
+    assert calibration_error(noisy[400:], found) < 0.08
+
+
+@pytest.mark.parametrize(("most", "used"), [(300, True), (10, False)])
+def test_unlabelled_sentences_teach_while_labels_are_few(encoder, monkeypatch, most, used):
+    monkeypatch.setattr(self_training, "PAYS_UP_TO", most)
+    pile = [Sentence(sentence.text) for sentence in corpus(80, first=100)]
+    alone, helped = (
+        tagger.train(corpus(20) + more, encoder=encoder, device="cpu") for more in ([], pile)
+    )
+    assert (
+        torch.equal(alone.network.context.skip.weight, helped.network.context.skip.weight) != used
+    )
+    assert f1(helped, corpus(30, first=500)) > 0.9
+    assert not helped.network.features.weight[0].any()
 
 
 def test_the_same_seed_gives_the_same_model(encoder):

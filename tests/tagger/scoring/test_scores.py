@@ -12,7 +12,7 @@ from tagger.scoring.bootstrap import (
     label_intervals,
     sentence_counts,
 )
-from tagger.scoring.calibration import calibration_error
+from tagger.scoring.calibration import Calibration, calibration_error
 from tagger.scoring.mistakes import mistakes
 from tagger.scoring.scores import Counts, score
 from tagger.text.documents import Sentence
@@ -100,3 +100,19 @@ def test_mistakes_name_every_wrong_and_every_missed_span_once(pairs):
 def test_calibration_error_is_the_gap_between_confidence_and_being_right(confidence, error):
     gold = [marked("[a|A]")] * 7 + [marked("a")] * 3
     assert calibration_error(gold, [[Span(0, 1, "A", confidence)]] * 10) == pytest.approx(error)
+
+
+def test_calibration_recovers_the_line_between_stated_and_true_odds():
+    random = np.random.default_rng(0)
+    odds = random.normal(2, 3, 20_000)
+    right = random.random(len(odds)) < 1 / (1 + np.exp(1 - 0.8 * odds))
+    fitted = Calibration.fitted_to(np.column_stack([1 / (1 + np.exp(-odds)), right]))
+    assert (fitted.slope, fitted.shift) == pytest.approx((0.8, -1), abs=0.06)
+
+
+@pytest.mark.parametrize(
+    "judged", [[], [(1.0, 1)] * 500, [(1.0, 0)] * 500, [(0.0, 1), (1.0, 0)] * 99]
+)
+def test_calibration_keeps_its_order_whatever_it_is_fitted_to(judged):
+    fitted = Calibration.fitted_to(np.array(judged, dtype=float).reshape(-1, 2))
+    assert 0 <= fitted.apply(0.2) < fitted.apply(0.9) <= 1
