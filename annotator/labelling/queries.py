@@ -81,15 +81,29 @@ def for_tagger(sentence: Sentence, labels: Labels) -> documents.Sentence:
     )
 
 
-def in_context(rows: Sequence[Sentence], labels: Labels) -> list[documents.Sentence]:
-    """Like `for_tagger`, with the text around each sentence. Each document is read once."""
-    by_document = defaultdict(list)
+def in_context(
+    rows: Sequence[Sentence], labels: Labels, hidden: QuerySet[Sentence] | None = None
+) -> list[documents.Sentence]:
+    """Like `for_tagger`, with the text around each sentence, less that of the hidden sentences."""
+    by_document, gaps = defaultdict(list), defaultdict(list)
     for row in rows:
         by_document[row.document_id].append(row)
+    if hidden is not None:
+        for pk, start, text in hidden.order_by("start").values_list("document", "start", "text"):
+            gaps[pk].append((start, start + len(text)))
     found, ids = {}, list(by_document)
     for first in range(0, len(ids), _DOCUMENTS_AT_ONCE):
         texts = Document.objects.filter(pk__in=ids[first : first + _DOCUMENTS_AT_ONCE])
         for pk, text in texts.values_list("pk", "text"):
+            shown = _blanked(text, gaps[pk])
             for row in by_document[pk]:
-                found[row.pk] = documents.with_context(for_tagger(row, labels), text)
+                found[row.pk] = documents.with_context(for_tagger(row, labels), shown)
     return [found[row.pk] for row in rows]
+
+
+def _blanked(text: str, gaps: Sequence[Range]) -> str:
+    parts, position = [], 0
+    for start, end in gaps:
+        parts += [text[position:start], " " * (end - start)]
+        position = end
+    return "".join([*parts, text[position:]])

@@ -44,9 +44,9 @@ class Labels:
             ) from None
 
     def unpack(self, rows: StoredSpans) -> list[Span]:
-        return [Span(start, end, self._name(label), *rest) for start, end, label, *rest in rows]
+        return [Span(start, end, self.name_of(label), *rest) for start, end, label, *rest in rows]
 
-    def _name(self, label_id: int) -> str:
+    def name_of(self, label_id: int) -> str:
         if label_id not in self.names:  # added since these labels were read
             name = Label.objects.get(pk=label_id).name
             self.names[label_id], self.ids[name] = name, label_id

@@ -55,7 +55,7 @@ def score_model(model: TrainedModel, check: CheckSet, labels: Labels, progress: 
         "by_caution": {level: _at_caution(check, found, level) for level in CAUTION_LEVELS},
     }
     for label, interval in label_intervals(check.gold, predicted).items():
-        model.scores["labels"][label]["interval"] = interval
+        model.scores["labels"][label] |= {"interval": interval, "id": labels.ids[label]}
 
 
 def _at_caution(check: CheckSet, found: Sequence[Prediction], level: int) -> dict[str, Any]:

@@ -1,6 +1,9 @@
 """A project's gold, parted into what models learn from and what they are scored on."""
 
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
+from typing import Any
 
 from django.db.models import Q, QuerySet
 
@@ -9,6 +12,7 @@ from annotator.labelling.models import Sentence
 from annotator.labelling.queries import (
     for_tagger,
     gold_sentences,
+    in_context,
     may_be_checked,
     published_sentences,
 )
@@ -30,10 +34,25 @@ class CheckSet:
 
 def training_rows(project: Project, with_check_set: bool = False) -> QuerySet[Sentence]:
     """No copy of a check or test sentence is trained on, whether or not it has gold yet."""
-    rows = gold_sentences(project).defer("columns", "tokens").order_by("pk")
+    rows = gold_sentences(project).defer("columns").order_by("pk")
+    for digests in _held_out(project, with_check_set):
+        rows = rows.exclude(digest__in=digests)
+    return rows
+
+
+def training_in_context(
+    project: Project, labels: Labels, with_check_set: bool = False
+) -> list[documents.Sentence]:
+    """A held-out sentence is not read as its neighbour's context either."""
+    copies = reduce(or_, (Q(digest__in=digests) for digests in _held_out(project, with_check_set)))
+    hidden = published_sentences(project).filter(copies, state__in=Sentence.State.values)
+    return in_context(list(training_rows(project, with_check_set)), labels, hidden)
+
+
+def _held_out(project: Project, with_check_set: bool) -> list[QuerySet[Sentence, Any]]:
     digests = published_sentences(project).values("digest")
-    rows = rows.exclude(digest__in=digests.filter(_in_test_split(project)))
-    return rows if with_check_set else rows.exclude(digest__in=digests.filter(in_check_set=True))
+    tests = digests.filter(_in_test_split(project))
+    return [tests] if with_check_set else [tests, digests.filter(in_check_set=True)]
 
 
 def training_sentences(project: Project, labels: Labels) -> list[documents.Sentence]:

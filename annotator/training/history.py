@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Any
 from uuid import uuid4
 
+from django.db import transaction
 from django.utils import timezone
 
 from annotator.jobs.runs import Run
@@ -17,6 +18,7 @@ from annotator.training.models import Prediction, TrainedModel
 from annotator.training.window import store_window
 from tagger.learning.selection import label_counts
 from tagger.models.recipes import THOROUGH
+from tagger.models.storage import save
 from tagger.models.tagger import Tagger
 from tagger.text.documents import Sentence
 
@@ -44,7 +46,7 @@ def stored(
         seconds=(timezone.now() - gold_as_of).total_seconds(),
         **fields,
     )
-    tagger.save(model.path)
+    save(tagger, model.path, share_encoder=True)
     try:
         yield model
     except BaseException:
@@ -71,7 +73,16 @@ def go_live(model: TrainedModel, window: Sequence[Prediction], is_best: bool) ->
 
 def prune(project: Project) -> None:
     """Old models lose their files and mistakes. Their scores stay, for the learning curve."""
-    project.refresh_from_db(fields=["live_model", "best_model"])
+    with transaction.atomic():
+        unwanted = _unwanted(lock_project(project))
+        project.trained_models.filter(pk__in=[m.pk for m in unwanted]).update(
+            folder="", mistakes=[]
+        )
+    for model in unwanted:
+        shutil.rmtree(model.path, ignore_errors=True)
+
+
+def _unwanted(project: Project) -> list[TrainedModel]:
     models = project.trained_models.exclude(folder="").defer("scores", "mistakes")
     whole = list(models.order_by("-version"))
     large = [
@@ -82,10 +93,7 @@ def prune(project: Project) -> None:
     kept = {project.live_model_id, project.best_model_id, *(kind[0].pk for kind in large if kind)}
     kept |= {m.pk for m in rounds if _is_milestone(m.version, whole[0].version)}
     kept |= {m.tuned_by_id for m in whole if m.pk in kept}
-    for model in whole:
-        if model.pk not in kept:
-            models.filter(pk=model.pk).update(folder="", mistakes=[])
-            shutil.rmtree(model.path, ignore_errors=True)
+    return [model for model in whole if model.pk not in kept]
 
 
 def _is_milestone(version: int, newest: int) -> bool:

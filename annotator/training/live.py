@@ -63,7 +63,7 @@ def _check_predictions(model: Path, labels: object) -> dict[int, Prediction]:
 
 
 def _renamed(found: list[Prediction], model: TrainedModel, labels: Labels) -> list[Prediction]:
-    names = {name: labels.names[pk] for name, pk in model.label_ids.items()}
+    names = {name: labels.name_of(pk) for name, pk in model.label_ids.items()}
     if all(then == now for then, now in names.items()):
         return found
 

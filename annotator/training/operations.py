@@ -56,6 +56,10 @@ def start_training(user: User, project: Project, kind: Training = "round") -> Jo
     require_role(user, project, Role.MANAGER)
     if not gold_sentences(project).exclude(gold=[]).exists():
         raise Conflict(NO_ENTITIES)
+    if kind == "thorough" and project.recipe != Project.Recipe.QUICK:
+        raise Conflict(
+            "Thorough training builds on the quick model. Choose that in Settings first."
+        )
     if kind in ("round", "afresh"):
         return request_job(
             project, Job.Kind.TRAIN, user, **({} if kind == "round" else {kind: True})

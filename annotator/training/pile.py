@@ -22,7 +22,8 @@ def run_tagging(run: Run) -> str:
     project, model = run.job.project, run.job.project.live_model
     assert model is not None
     folder, done = predictions_folder(run.job), 0
-    folder.mkdir(parents=True, exist_ok=True)
+    shutil.rmtree(folder, ignore_errors=True)  # left by an attempt that died
+    folder.mkdir(parents=True)
     stem = f"{project.slug}-predictions-model-{model.version}"
     try:
         with ExitStack() as stack:

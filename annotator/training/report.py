@@ -37,7 +37,7 @@ def kept_models(project: Project) -> QuerySet[TrainedModel]:
 
 
 def label_scores(model: TrainedModel, labels: Labels) -> list[tuple[Label, dict[str, Any] | None]]:
-    by_id = {model.label_ids[name]: row for name, row in model.scores.get("labels", {}).items()}
+    by_id = {row["id"]: row for row in model.scores.get("labels", {}).values()}
     return [(label, by_id.get(label.pk)) for label in labels.all]
 
 

@@ -11,7 +11,7 @@ from annotator.jobs.operations import prune_jobs, request_job
 from annotator.jobs.runs import Run
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project
-from annotator.training.checking import judge, score_model
+from annotator.training.checking import Verdict, judge, score_model
 from annotator.training.encoders import ready_encoder
 from annotator.training.gold import load_check_set, training_sentences, unlabelled_sentences
 from annotator.training.history import add_model, go_live, stored
@@ -24,9 +24,11 @@ from tagger.errors import TaggerError
 from tagger.learning.training import train
 from tagger.learning.updating import update
 from tagger.models.folder import OWN_ENCODER, read_config
-from tagger.models.recipes import FEATURES, QUICK, THOROUGH
+from tagger.models.recipes import COMPACT, FEATURES, QUICK, THOROUGH
 from tagger.models.tagger import Tagger
 from tagger.text.documents import Sentence
+
+_UNOPPOSED = Verdict(clearly_worse=False, matches_live=True, matches_best=True)
 
 
 def run_training(run: Run) -> str:
@@ -42,7 +44,7 @@ def run_training(run: Run) -> str:
     tagger = _learn(run, training, labels, encoder, tuner)
     with stored(run, tagger, training, labels, began, encoder=encoder, tuned_by=tuner) as model:
         score_model(model, check, labels, run.progress)
-        verdict = judge(model, check, labels)
+        verdict = _UNOPPOSED if _is_of_a_new_size(model) else judge(model, check, labels)
         model.clearly_worse = verdict.clearly_worse
         wins = not (verdict.clearly_worse or project.live_model_pinned)
         window = decode_window(run, model, moving=not project.predictions.exists()) if wins else []
@@ -58,6 +60,12 @@ def run_training(run: Run) -> str:
     if model.clearly_worse:
         return f"Model {model.version} did clearly worse on the check set, so it is not live."
     return f"Model {model.version} is {'live' if wins else 'ready, but another has been chosen'}."
+
+
+def _is_of_a_new_size(model: TrainedModel) -> bool:
+    """An admin who has chosen the compact model has accepted that it is worse."""
+    live = model.project.live_model
+    return live is not None and live.recipe != model.recipe == COMPACT.name
 
 
 def _tuner(project: Project, encoder: str) -> TrainedModel | None:

@@ -6,11 +6,10 @@ from django.utils import timezone
 from annotator.jobs.models import Job
 from annotator.jobs.operations import request_job
 from annotator.jobs.runs import Run
-from annotator.labelling.queries import in_context
 from annotator.projects.labels import Labels
 from annotator.training.checking import judge, score_model
 from annotator.training.encoders import encoder_name
-from annotator.training.gold import load_check_set, training_rows
+from annotator.training.gold import load_check_set, training_in_context, training_rows
 from annotator.training.history import add_model, go_live, stored
 from annotator.training.live import tagger_of
 from annotator.training.models import TrainedModel
@@ -26,7 +25,7 @@ _FIRST_AT = 200
 def run_tuning(run: Run) -> str:
     project, began = run.job.project, timezone.now()
     labels = Labels(project)
-    training = in_context(list(training_rows(project)), labels)
+    training = training_in_context(project, labels)
     encoder = encoder_name(project, THOROUGH.name)
     tagger = train(
         training, THOROUGH.name, language=project.language, encoder=encoder, progress=run.progress
@@ -45,14 +44,17 @@ def run_tuning(run: Run) -> str:
             _encode_ahead(run, model)
         window = decode_window(run, model, moving=False) if wins else []
         with run.publishing():
-            pinned = add_model(model).live_model_pinned
-            if wins and not pinned:
+            now = add_model(model)
+            # Meanwhile an admin may have pinned a model, rolled back, or chosen another recipe.
+            rolled_back = (now.live_model_id or 0) < (project.live_model_id or 0)
+            overruled = now.live_model_pinned or rolled_back or now.recipe != QUICK.name
+            if wins and not overruled:
                 go_live(model, window, is_best=verdict.matches_best)
                 answered_since = training_rows(project).filter(gold_at__gt=began).exists()
                 request_job(project, Job.Kind.TRAIN if answered_since else Job.Kind.SUGGEST)
     if not wins:
         return f"Thorough model {model.version} did not beat the live model on the check set."
-    outcome = "but another is pinned" if pinned else "and is live"
+    outcome = "but another has been chosen" if overruled else "and is live"
     return f"Thorough model {model.version} won, {outcome}."
 
 
@@ -73,7 +75,7 @@ def run_final(run: Run) -> str:
     labels, live = Labels(project), project.live_model
     recipe = THOROUGH.name if live and live.tuner else live.recipe if live else project.recipe
     encoder = "" if recipe == FEATURES.name else encoder_name(project, recipe)
-    training = in_context(list(training_rows(project, with_check_set=True)), labels)
+    training = training_in_context(project, labels, with_check_set=True)
     tagger = train(
         training, recipe, language=project.language, encoder=encoder, progress=run.progress
     )

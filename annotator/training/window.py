@@ -56,7 +56,7 @@ def decode_window(run: Run, model: TrainedModel, moving: bool) -> list[Predictio
     rows = list(({row.pk: row for row in [*upcoming, *held]} | draws).values())
     found = predictor(model, labels)(rows, lambda _, part: run.progress("Suggesting", part), True)
     sentences = [for_tagger(row, labels) for row in rows]
-    seen = {labels.names[int(pk)]: count for pk, count in model.label_counts.items()}
+    seen = {labels.name_of(int(pk)): count for pk, count in model.label_counts.items()}
     values = worths(sentences, found, seen, np.random.default_rng())
 
     window, digests = [], set()

@@ -39,6 +39,8 @@ def fit(
     network = tagger.network
     tuned = tagger.encoder if schedule.encoder_learning_rate else None
     modules = torch.nn.ModuleList([network, *([tuned.model] if tuned else [])]).train()
+    if tuned:
+        torch.manual_seed(random.integers(2**32))  # the encoder's dropout draws from torch
     optimiser = _optimiser(tagger, schedule)
     dense = [weight for weight in modules.parameters() if weight is not network.features.weight]
     steps = schedule.steps(len(epoch))
@@ -53,20 +55,22 @@ def fit(
             read = read if random.random() < _SHARE_IN_CONTEXT else [alone(s) for s in read]
             batch = replace(batch, vectors=tuned.forward(read))
         gold = possible[batch.rows]
-        loss = network.crf.loss(network(batch), batch.offsets, gold, margins(gold, tagger.recipe))
+        loss = network.crf.loss(
+            network(batch, random), batch.offsets, gold, margins(gold, tagger.recipe)
+        )
         (loss / schedule.batch_size).backward()
 
     limit = _MAX_TOKENS_WHILE_TUNING if tuned else 8192
     batches = _shuffled_batches(epoch, inputs.lengths, schedule.batch_size, limit, random)
     for step, sentences in enumerate(islice(batches, steps)):
         progress("Fine-tuning" if tuned else "Training", step / steps)
-        list(in_parts(add_gradient, sentences.tolist()))
+        in_parts(add_gradient, sentences.tolist(), begin=optimiser.zero_grad)
         torch.nn.utils.clip_grad_norm_(dense, _MAX_GRADIENT, foreach=True)
         if network.features.weight.grad is not None:
             network.features.weight.grad[0] = 0  # the row of unknown features
         optimiser.step()
-        optimiser.zero_grad()
         rates.step()
+    optimiser.zero_grad()
     modules.eval()
 
 
@@ -78,8 +82,13 @@ def fit_further(
     old: np.ndarray,
     random: np.random.Generator,
     progress: Progress,
+    unlearning: bool = False,
 ) -> None:
-    """Teach a trained model more sentences, among some that it knows so that it forgets little."""
+    """Teach a trained model more sentences, among some that it knows so that it forgets little.
+
+    `unlearning` says that some of them correct earlier answers, which takes longer.
+    """
+    least, most = _FURTHER_STEPS
     first = tagger.recipe.fine_tuning or tagger.recipe.schedule
     schedule = replace(
         first,
@@ -87,8 +96,8 @@ def fit_further(
         feature_learning_rate=_FURTHER_RATE * first.feature_learning_rate,
         encoder_learning_rate=_FURTHER_RATE * first.encoder_learning_rate,
         warm_up=0.1,
-        epochs=1 if len(new) > _FURTHER_STEPS[1] else 0,
-        min_steps=min(_FURTHER_STEPS[0] + len(new), _FURTHER_STEPS[1]),
+        epochs=1 if len(new) > most else 0,
+        min_steps=most if unlearning else min(least + len(new), most),
     )
     epoch = np.concatenate([old, np.tile(new, _NEW_REPEATS)])
     fit(tagger, inputs, possible, epoch, schedule, random, progress)

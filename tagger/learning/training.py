@@ -59,13 +59,12 @@ def train(
         pretrained = load_encoder(name, target, chosen.encoder_depth, progress)
     inputs = Inputs(labelled).encode(pretrained, progress)
 
-    torch.manual_seed(seed)
     random = np.random.default_rng(seed)
     width = pretrained.width if pretrained else None
     network = Network(chosen, bio_tags(labels), torch.from_numpy(inputs.vocabulary), width)
     if network.context is not None and inputs.vectors is not None:
         sample = random.permutation(len(labelled))[:_STANDARDISING_SAMPLE]
-        network.context.standardise_to(torch.cat([inputs.vectors[i] for i in sample]).float())
+        network.context.initialise(torch.cat([inputs.vectors[i] for i in sample]).float(), random)
     lessons = Lessons(digests_of(labelled), len(labelled))
     blank = Tagger(chosen, labels, language, network.to(target), pretrained, lessons)
     tagger = _fit_and_calibrate(blank, inputs, random, progress)

@@ -37,7 +37,6 @@ def update(
         or not np.isin(last.lessons.digests[:, 0], digests[:, 0]).all()
     ):
         return None
-    torch.manual_seed(seed)
     random = np.random.default_rng(seed)
     is_old = np.isin(digests[:, 1], last.lessons.digests[:, 1])
     new = np.flatnonzero(~is_old)
@@ -53,10 +52,10 @@ def update(
     )
     network = _narrowed(last.network, inputs.vocabulary)
     tagger = replace(last, recipe=recipe, network=network, lessons=lessons)
-    places = np.split(np.arange(len(new) + len(old)), [len(new)])
-    fit_further(
-        tagger, inputs, possible_tags(inputs, last.labels), places[0], places[1], random, progress
-    )
+    fresh, known = np.split(np.arange(len(new) + len(old)), [len(new)])
+    corrects = bool(np.isin(digests[new, 0], last.lessons.digests[:, 0]).any())
+    possible = possible_tags(inputs, last.labels)
+    fit_further(tagger, inputs, possible, fresh, known, random, progress, unlearning=corrects)
     _widen(tagger.network, last.network)
     return tagger
 

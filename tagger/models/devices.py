@@ -1,6 +1,6 @@
 """Where a model runs, and in what precision."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import TypeVar
 
@@ -40,14 +40,20 @@ def mixed_precision(device: torch.device, enabled: bool) -> AbstractContextManag
     return nullcontext()
 
 
-def in_parts(work: Callable[[Sequence[Item]], Result], batch: Sequence[Item]) -> Iterator[Result]:
-    """Do the work on a batch or, if the device runs out of memory, on each half of it."""
-    try:
-        yield work(batch)
-        return
-    except torch.OutOfMemoryError:
-        if len(batch) == 1:
-            raise
-    # Out here, the error no longer holds the failed attempt's tensors.
-    yield from in_parts(work, batch[: len(batch) // 2])
-    yield from in_parts(work, batch[len(batch) // 2 :])
+def in_parts(
+    work: Callable[[Sequence[Item]], Result],
+    batch: Sequence[Item],
+    begin: Callable[[], object] = lambda: None,
+) -> list[Result]:
+    """Do the work on a batch. If the device runs out of memory, begin again with smaller parts."""
+    size = len(batch)
+    while True:
+        begin()
+        try:
+            return [work(batch[first : first + size]) for first in range(0, len(batch), size)]
+        except RuntimeError as error:
+            # MPS has no class of its own for it.
+            is_full = isinstance(error, torch.OutOfMemoryError) or "out of memory" in str(error)
+            if size == 1 or not is_full:
+                raise
+        size = (size + 1) // 2

@@ -48,15 +48,15 @@ class Encoder:
 
         logging.set_verbosity_error()
         logging.disable_progress_bar()
-        precision = torch.float32 if tunable else encoder_precision(device)
         try:
             config = AutoConfig.from_pretrained(folder)
             config.num_hidden_layers = min(
                 depth or config.num_hidden_layers, config.num_hidden_layers
             )
             self._tokenizer = AutoTokenizer.from_pretrained(folder)
+            # Any other type would become torch's default, in every thread, while this runs.
             model = AutoModel.from_pretrained(
-                folder, config=config, dtype=precision, use_safetensors=True
+                folder, config=config, dtype=torch.float32, use_safetensors=True
             )
             positions = getattr(config, "max_position_embeddings", _MAX_PIECES + 2) - 2
             self._cutter = Cutter(self._tokenizer, min(_MAX_PIECES, positions))
@@ -64,6 +64,9 @@ class Encoder:
             reason = str(error).strip().partition("\n")[0]
             raise TaggerError(f"The encoder {name} could not be loaded: {reason}") from error
         self.name, self.folder, self.device, self.tunable = name, folder, device, tunable
+        if not tunable:
+            for weight in model.parameters():  # and not the buffers, which may hold positions
+                weight.data = weight.data.to(encoder_precision(device))
         self.model = model.to(device).eval()
         self.depth: int = config.num_hidden_layers
         self.width: int = config.hidden_size
@@ -72,7 +75,8 @@ class Encoder:
         self._identity = uuid4().hex if tunable else (_VECTORS_VERSION, weights, self.depth)
 
     def tunable_copy(self) -> "Encoder":
-        return Encoder(self.name, self.folder, self.device, self.depth, tunable=True)
+        with _loading_lock:
+            return Encoder(self.name, self.folder, self.device, self.depth, tunable=True)
 
     def save(self, folder: Path) -> None:
         source = self if self.tunable else self.tunable_copy()

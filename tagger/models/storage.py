@@ -32,11 +32,14 @@ from tagger.text.schemes import bio_tags
 _LESSONS = "lessons"
 
 
-def save(tagger: Tagger, folder: Path) -> None:
-    """Write under a temporary name and rename, so that no reader sees half a model."""
+def save(tagger: Tagger, folder: Path, share_encoder: bool = False) -> None:
+    """Write under a temporary name and rename, so that no reader sees half a model.
+
+    With `share_encoder`, an encoder inside another model is named from here, and not copied.
+    """
     check_destination(folder)
     folder, encoder = folder.resolve(), tagger.encoder
-    address = _address(encoder, folder) if encoder else None
+    address = _address(encoder, folder, share_encoder) if encoder else None
     config = Config(
         recipe=tagger.recipe.name,
         labels=tagger.labels,
@@ -64,14 +67,13 @@ def save(tagger: Tagger, folder: Path) -> None:
     shutil.rmtree(previous, ignore_errors=True)
 
 
-def _address(encoder: Encoder, folder: Path) -> str:
+def _address(encoder: Encoder, folder: Path, share: bool) -> str:
     """An encoder that is only in memory, or that came inside a model, goes inside this one."""
     owner = encoder.folder.parent
     is_owned = encoder.folder.name == OWN_ENCODER and (owner / WEIGHTS).exists()
     if not (encoder.tunable or is_owned):
         return encoder.name
-    if not encoder.tunable and owner != folder and owner.parent == folder.parent:
-        # A neighbour's encoder is shared, and the two folders can move together.
+    if share and not encoder.tunable:
         return Path(os.path.relpath(encoder.folder, folder)).as_posix()
     return f"./{OWN_ENCODER}"
 

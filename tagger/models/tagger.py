@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
 import torch
 
+from tagger.crf.kernels import Reading
 from tagger.models.devices import in_parts
 from tagger.models.encoder import Encoder
 from tagger.models.inputs import Inputs, group_by_length
@@ -77,19 +79,19 @@ class Tagger:
     def _decode(self, inputs: Inputs) -> list[Prediction]:
         found = [Prediction() for _ in inputs.sentences]
 
-        def decode_batch(group: Sequence[int]) -> None:
+        def decode_batch(group: Sequence[int]) -> list[Reading]:
             batch = inputs.batch(np.array(group), self.device)
             emissions, crf = self.network(batch), self.network.crf
             path = crf.decode(emissions, batch.offsets)
             readings = crf.lattice(emissions, batch.offsets).likely_spans(path, _LEAST_RIVAL_CHANCE)
-            for place, first, last, label, chance, on_path in readings:
-                tokens, prediction = inputs.tokens[group[place]], found[group[place]]
-                confidence = self.calibration.apply(chance)
-                span = Span(tokens[first][0], tokens[last][1], self.labels[label], confidence)
-                (prediction.spans if on_path else prediction.rivals).append(span)
+            return [(group[reading[0]], *reading[1:]) for reading in readings]
 
-        for group in group_by_length(np.argsort(inputs.lengths), inputs.lengths, _BATCH_SENTENCES):
-            list(in_parts(decode_batch, group.tolist()))
+        groups = group_by_length(np.argsort(inputs.lengths), inputs.lengths, _BATCH_SENTENCES)
+        parts = (part for group in groups for part in in_parts(decode_batch, group.tolist()))
+        for index, first, last, label, chance, on_path in chain.from_iterable(parts):
+            tokens, confidence = inputs.tokens[index], self.calibration.apply(chance)
+            span = Span(tokens[first][0], tokens[last][1], self.labels[label], confidence)
+            (found[index].spans if on_path else found[index].rivals).append(span)
         least = self.calibration.apply(_LEAST_FILLING_CHANCE)
         pairs = zip(found, inputs.sentences, strict=True)
         return [_fit_to_tokens(one.filled(least), sentence.tokens) for one, sentence in pairs]

@@ -73,6 +73,7 @@ def test_the_slider_is_saved_as_it_moves(page):
 def test_arrow_keys_step_through_the_models_other_readings(page):
     page.get_by_role("link", name="Label").click()
     editor = Editor(page)
+    expect(page.locator("#context")).to_contain_text("Reading 1 of")
     first = editor.marks()
     editor.press("ArrowDown")
     expect(page.locator("#context")).to_contain_text("Reading 2 of")
@@ -83,7 +84,7 @@ def test_arrow_keys_step_through_the_models_other_readings(page):
 
 def test_an_admin_tunes_pins_and_takes_away_a_model(page, site, tmp_path):
     page.get_by_role("button", name="Train thoroughly").click()
-    expect(page.locator("#thorough .outcome")).to_contain_text("Thorough model 2")
+    expect(page.locator("#thorough .outcome")).to_contain_text("Thorough model")
     first = page.get_by_role("row", name="Model 1")
     first.get_by_role("button", name="Pin").click()
     expect(first).to_contain_text("Live, pinned")
@@ -93,9 +94,10 @@ def test_an_admin_tunes_pins_and_takes_away_a_model(page, site, tmp_path):
     assert [sentence.text for sentence in sentences_in(predictions.read_bytes())] == [ODD]
 
     page.get_by_role("button", name="Train a final model").click()
-    archive = downloaded(page, page.get_by_role("link", name="Download final model 3"))
+    archive = downloaded(page, page.get_by_role("link", name="Download final model"))
     zipfile.ZipFile(archive).extractall(tmp_path)
+    (model,) = tmp_path.glob("news-model-*")
     elsewhere = Installation(tmp_path)
-    tagged = elsewhere.run("tag", "news-model-3", input="Tom moved to Lima after 9 years.").stdout
+    tagged = elsewhere.run("tag", model, input="Tom moved to Lima after 9 years.").stdout
     assert phrases(sentences_in(tagged)[0]) == [("Tom", "PER"), ("Lima", "LOC")]
     assert not elsewhere.data.exists()

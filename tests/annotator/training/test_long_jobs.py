@@ -10,8 +10,10 @@ import torch
 import tagger
 from annotator.jobs.runs import Run, run_next
 from annotator.models import Job, Sentence
+from annotator.projects.labels import Labels, add_labels, rename_label
 from annotator.training import live, tuning
 from annotator.training.checking import Verdict
+from annotator.training.gold import training_in_context
 from tagger.models import recipes
 from tagger.models.folder import read_config
 from tests.support import corpus, sentences_in
@@ -80,6 +82,51 @@ def test_a_thorough_model_that_does_not_win_changes_nothing(
     assert project.live_model.version == 1
 
 
+def test_labels_may_change_during_thorough_training(
+    project, trained, admin, work, monkeypatch, client
+):
+    real = Run.progress
+
+    def change_labels(run, stage, share):
+        if (stage, share) == ("Fine-tuning", 0):
+            rename_label(None, Labels(project).all[0], "Person")
+            add_labels(None, project, ["ORG"])
+        real(run, stage, share)
+
+    monkeypatch.setattr(Run, "progress", change_labels)
+    start(admin, "thorough")
+    work()
+    client.force_login(admin.user)
+    assert "Person" in client.get("/projects/news/models/2").text
+
+
+def test_a_rollback_stands_against_a_thorough_model_that_had_won(
+    project, trained, admin, work, monkeypatch
+):
+    start(admin, "round")
+    work()
+    monkeypatch.setattr(tuning, "judge", lambda *_: Verdict(False, True, True))
+    monkeypatch.setattr(
+        tuning, "_encode_ahead", lambda *_: admin.call("PUT", "/projects/news/live", {"version": 1})
+    )
+    start(admin, "thorough")
+    work()
+    assert (project.trained_models.count(), project.live_model.version) == (3, 1)
+
+
+def test_no_check_sentence_is_read_as_context(
+    project, admin, upload, django_assert_max_num_queries
+):
+    gold = corpus(20)
+    upload(" ".join(sentence.text for sentence in gold))
+    admin.label(gold, 20)
+    with django_assert_max_num_queries(8):
+        training = training_in_context(project, Labels(project))
+    read = " ".join(side for sentence in training for side in sentence.context)
+    assert {s.text for s in gold if s.text in read} == {s.text for s in training}
+    assert len(training) == 16
+
+
 def test_thorough_training_can_be_cancelled(project, trained, admin, work, monkeypatch, settings):
     job, real = start(admin, "thorough"), Run.progress
 
@@ -135,5 +182,5 @@ def test_the_pile_is_tagged_into_files_marked_as_predictions(project, trained, a
         content = response.getvalue()
         assert [len(s.spans) for s in sentences_in(content)] == [2] * 10
     assert content.count(b'"predicted_by":"Spanloop model 1"') == 10
-    assert Sentence.objects.filter(gold=None).count() == 10
+    assert Sentence.objects.filter(gold__isnull=True).count() == 10
     assert len(list(live.settings.DATA_DIR.glob("predictions/*/*"))) == 1

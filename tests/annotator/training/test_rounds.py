@@ -119,10 +119,14 @@ def test_a_round_goes_on_from_the_live_model_unless_asked_not_to(
     assert afresh_on() == 56
 
 
-def test_a_change_of_recipe_retrains(project, trained, work):
+def test_the_gate_does_not_stand_against_a_choice_of_compact(
+    project, trained, admin, work, monkeypatch
+):
+    monkeypatch.setattr(rounds, "judge", lambda *_: rounds.Verdict(True, False, False))
     change_settings(None, project, "", recipe="compact")
     work()
     assert project.live_model.recipe == "compact"
+    assert admin.call("POST", "/projects/news/train?kind=thorough").status_code == 409
 
 
 def test_a_live_model_whose_files_are_gone_is_replaced(project, trained, upload, work):

@@ -1,5 +1,6 @@
 import random
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -44,18 +45,18 @@ def test_a_thorough_model_carries_its_tuned_encoder(encoder, tmp_path):
     )
     model.save(tmp_path / "model")
     shutil.rmtree(original)
-    tagger.load(tmp_path / "model").save(tmp_path / "elsewhere" / "copy")
+    tagger.load(tmp_path / "model").save(tmp_path / "copy")
     shutil.rmtree(tmp_path / "model")
-    assert f1(tagger.load(tmp_path / "elsewhere" / "copy"), corpus(30, first=500)) > 0.95
+    assert f1(tagger.load(tmp_path / "copy"), corpus(30, first=500)) > 0.95
 
 
 def test_training_and_tagging_go_on_when_a_batch_runs_out_of_memory(encoder, monkeypatch):
     real = Network.forward
 
-    def forward(network, batch):
+    def forward(network, batch, *random):
         if len(batch.offsets) > 12:
             raise torch.OutOfMemoryError
-        return real(network, batch)
+        return real(network, batch, *random)
 
     monkeypatch.setattr(Network, "forward", forward)
     assert f1(tagger.train(corpus(60), encoder=encoder), corpus(30, first=500)) > 0.95
@@ -112,12 +113,16 @@ def test_unlabelled_sentences_teach_while_labels_are_few(encoder, monkeypatch, m
     assert not helped.network.features.weight[0].any()
 
 
-def test_the_same_seed_gives_the_same_model(encoder):
-    first, second = (
-        tagger.train(corpus(20), encoder=encoder, seed=3, device="cpu").network.state_dict()
-        for _ in range(2)
-    )
+def test_the_same_seed_gives_the_same_model_though_another_thread_trains(encoder):
+    def weights(seed):
+        return tagger.train(
+            corpus(20), encoder=encoder, seed=seed, device="cpu"
+        ).network.state_dict()
+
+    with ThreadPoolExecutor() as threads:
+        first, second, other = threads.map(weights, [3, 3, 4])
     torch.testing.assert_close(first, second, rtol=0, atol=0)
+    assert not torch.equal(first["context.skip.weight"], other["context.skip.weight"])
 
 
 def test_one_sentence_is_enough_to_train_on(encoder):

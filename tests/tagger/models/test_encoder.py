@@ -1,9 +1,13 @@
+from pathlib import Path
+
 import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from transformers import AutoTokenizer, BertTokenizer
 
+from tagger.models import devices
+from tagger.models import encoder as encoder_module
 from tagger.models.devices import in_parts
 from tagger.models.encoder import Encoder, load_encoder
 from tagger.models.pieces import Cutter
@@ -81,6 +85,17 @@ def test_a_batch_that_runs_out_of_memory_is_halved_until_it_fits():
             raise torch.OutOfMemoryError
         return batch
 
-    assert list(in_parts(work, "abcdefg")) == ["a", "bc", "de", "fg"]
+    assert list(in_parts(work, "abcdefg")) == ["ab", "cd", "ef", "g"]
     with pytest.raises(torch.OutOfMemoryError):
         list(in_parts(work, ["a", "huge"]))
+
+
+@pytest.mark.parametrize("tunable", [False, True])
+def test_bf16_gives_nearly_the_same_vectors(encoder, monkeypatch, tunable):
+    def vectors(precision):
+        for module in (devices, encoder_module):
+            monkeypatch.setattr(module, "encoder_precision", lambda _: precision)
+        return Encoder("tiny", Path(encoder), CPU, None, tunable).forward(corpus(3))
+
+    exact, rounded = vectors(torch.float32), vectors(torch.bfloat16)
+    assert 0 < (exact - rounded).abs().max() < 0.1
