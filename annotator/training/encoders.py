@@ -22,9 +22,11 @@ _RETRY_AFTER = timedelta(minutes=10)
 def run_download(run: Run) -> str:
     project = run.job.project
     name = encoder_name(project, project.recipe)
+    # A round that is under way has found the encoder by itself, if it was here already.
+    in_hand = find_encoder(name) and active_jobs(project).filter(kind=Job.Kind.TRAIN).exists()
     _load(run, name)
     project.refresh_from_db()
-    if project.live_model is None or project.live_model.encoder != name:
+    if not in_hand and (project.live_model is None or project.live_model.encoder != name):
         request_training(project)
     return f"{name} is ready."
 

@@ -117,7 +117,7 @@ def _advice(points: np.ndarray, entities: int) -> str:
         return "It is too early to tell how much more labels will help."
     gain = 100 * np.polyfit(np.log2(size), f1, 1, w=np.sqrt(checked))[0]
     if gain >= _POINTS_WORTH_A_DOUBLING:
-        return f"More labels still help: lately, twice as many have added about {gain:.0f} to F1."
+        return f"More labels still help: lately, twice as many added about {gain:.0f} to F1."
     return (
         "The curve has levelled off: twice as many labels have lately added less than a point. "
         "Correcting labels, or thorough training, may help more."
