@@ -83,7 +83,7 @@ def _fit_and_calibrate(
     """
     recipe, possible = blank.recipe, possible_tags(inputs, blank.labels)
 
-    def trained_on(sentences: np.ndarray) -> Tagger:
+    def trained_on(sentences: np.ndarray, progress: Progress) -> Tagger:
         tagger = replace(blank, network=deepcopy(blank.network))
         fit(tagger, inputs, possible, sentences, recipe.schedule, random, progress)
         if tagger.encoder and recipe.fine_tuning:
@@ -99,7 +99,7 @@ def _fit_and_calibrate(
     for fold in range(_FOLDS if size else 0):
         held = order[fold * size : (fold + 1) * size]
         rest = np.setdiff1d(order, held)
-        tagger = trained_on(rest)
+        tagger = trained_on(rest, progress if is_small else _calibrating(progress, fold))
         gold = [inputs.sentences[index] for index in held]
         found = tagger.predict(gold, progress, remember=not recipe.fine_tuning)
         judged = np.concatenate([judged, outcomes(gold, [one.spans for one in found])])
@@ -110,7 +110,11 @@ def _fit_and_calibrate(
             return replace(tagger, calibration=Calibration.fitted_to(judged))
         if len(judged) >= _ENOUGH_JUDGED:
             break
-    return replace(trained_on(order), calibration=Calibration.fitted_to(judged))
+    return replace(trained_on(order, progress), calibration=Calibration.fitted_to(judged))
+
+
+def _calibrating(progress: Progress, fold: int) -> Progress:
+    return lambda _, share: progress("Calibrating", (fold + share) / _FOLDS)
 
 
 def labels_of(labelled: Sequence[Sentence]) -> list[str]:
