@@ -4,7 +4,6 @@ Each runs as a command, on one sentence and on all; the difference is the time s
 """
 
 import argparse
-import os
 import subprocess
 import sys
 import time
@@ -41,26 +40,24 @@ def run_pipeline(path):
 
 
 def run(command, sentences, folder):
-    """What the command found, its seconds, and its peak memory in MB."""
+    """What the command found, and its seconds."""
     given, found = folder / "given.jsonl", folder / "found.jsonl"
     bare = [Sentence(sentence.text, tokens=sentence.tokens) for sentence in sentences]
     given.write_text("".join(jsonl.write([Document("", bare)])), encoding="utf-8")
     started = time.perf_counter()
     with found.open("wb") as output:
-        process = subprocess.Popen([*command, given], stdout=output, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, command
+        subprocess.run([*command, given], stdout=output, stderr=subprocess.DEVNULL, check=True)
     seconds = time.perf_counter() - started
-    return [sentence.spans for sentence in tagger.read(found)], seconds, usage.ru_maxrss // 1024
+    return [sentence.spans for sentence in tagger.read(found)], seconds
 
 
 def measure(name, command, folder, peer_speed=None):
     test = corpora.load("conll2003", "test")
     start_up = min(run(command, test[:1], folder)[1] for _ in range(2))
-    predicted, seconds, memory = run(command, test, folder)
+    predicted, seconds = run(command, test, folder)
     speed = len(test) / (seconds - start_up)
     f1 = 100 * score(test, predicted).overall.f1
-    print_row(name, f1, start_up, speed, speed / (peer_speed or speed), memory)
+    print_row(name, f1, start_up, speed, speed / (peer_speed or speed))
     return speed
 
 
@@ -74,7 +71,7 @@ def main():
     from benchmarks.vectors import encode_ahead  # the peer's process must not pay for this
 
     training = corpora.load("conll2003", "train")
-    print_header("system", "F1", "start-up, s", "sentences a second", "times faster", "memory, MB")
+    print_header("system", "F1", "start-up, s", "sentences a second", "times faster")
     with TemporaryDirectory() as name:
         folder = Path(name)
         peer = measure("pipeline", [sys.executable, "-m", __spec__.name, "--pipeline"], folder)
