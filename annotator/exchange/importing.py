@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from io import BufferedReader
-from typing import cast
+from typing import BinaryIO, cast
 
 from django.db.models import Exists, OuterRef, QuerySet
 
@@ -58,7 +58,10 @@ def _import_files(run: Run, request: ImportRequest) -> str:
     )
     stage = Stage(project)
     try:
-        report = [_stage_file(run, stage, file, request, options) for file in request.files]
+        report = []
+        for file in request.files:
+            with open_file(file.path) as content:  # once, since a pipe cannot be read again
+                report.append(_stage_file(run, stage, file, content, request, options))
         if request.split not in (Import.Split.DEV, Import.Split.TEST):
             draw_from_import(project, stage.sources)
         language = _language_of(project)
@@ -71,11 +74,16 @@ def _import_files(run: Run, request: ImportRequest) -> str:
 
 
 def _stage_file(
-    run: Run, stage: Stage, file: ImportFile, request: ImportRequest, options: ReadOptions
+    run: Run,
+    stage: Stage,
+    file: ImportFile,
+    content: BinaryIO,
+    request: ImportRequest,
+    options: ReadOptions,
 ) -> str:
-    with open_file(file.path) as content:
-        digest = hashlib.file_digest(cast(BufferedReader, content), "sha256").hexdigest()
-        size = content.tell()
+    digest = hashlib.file_digest(cast(BufferedReader, content), "sha256").hexdigest()
+    size = content.tell()
+    content.seek(0)
     imports = run.job.project.imports
     if earlier := imports.filter(digest=digest, mode=request.mode).first():
         if request.split not in ("", earlier.split):
@@ -87,9 +95,8 @@ def _stage_file(
     source = imports.create(
         job=run.job, name=file.name, digest=digest, mode=request.mode, split=request.split
     )
-    with open_file(file.path) as content:
-        for characters in stage.write(source, read_documents(content, file.name, options)):
-            run.progress(f"{file.name}: {source.sentences:,} sentences", characters / size)
+    for characters in stage.write(source, read_documents(content, file.name, options)):
+        run.progress(f"{file.name}: {source.sentences:,} sentences", characters / size)
     gold = f", {source.done:,} with gold" if source.done else ""
     twins = published_sentences(run.job.project).filter(
         state__in=Sentence.State.values, digest=OuterRef("digest")

@@ -1,9 +1,12 @@
+import os
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotator.errors import Conflict
 from annotator.exchange import staging
 from annotator.exchange.exporting import export_gold
+from annotator.exchange.operations import ImportFile, ImportRequest, request_import
 from annotator.jobs.operations import cancel_jobs
 from annotator.models import Document, Import, Job, Revision, Sentence
 from tests.support import as_jsonl, corpus, marked
@@ -116,3 +119,15 @@ def test_the_page_shows_how_an_upload_ended(client, admin, work, settings, conte
     work(["files"])
     assert message in client.get("/projects/news/data").text
     assert not list((settings.DATA_DIR / "uploads").iterdir())
+
+
+def test_a_pipe_is_imported_like_a_file(project, work):
+    reading, writing = os.pipe()
+    os.write(writing, b"Ada left.\n")
+    os.close(writing)
+    files = [ImportFile(name="pipe", path=f"/dev/fd/{reading}")]
+    job = request_import(None, project, ImportRequest(files=files))
+    work(["files"])
+    os.close(reading)
+    job.refresh_from_db()
+    assert job.message == "Imported 1 sentence from pipe."
