@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from tagger.errors import counted
-from tagger.models.folder import read_config
+from tagger.models.folder import read_config, signed
 
 _KINDS = {
     "quick": "A BiLSTM-CRF over a frozen encoder",
@@ -48,7 +48,7 @@ def model_card(
         "",
         _LIMITS,
     ]
-    return "\n".join(lines) + "\n"
+    return signed("\n".join(lines) + "\n")
 
 
 def _table(scores: dict[str, Any], scored_on: str) -> list[str]:

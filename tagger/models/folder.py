@@ -1,5 +1,6 @@
 """What a model's folder holds, read without torch."""
 
+from hashlib import sha256
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
@@ -56,6 +57,11 @@ def damaged(folder: Path, error: Exception) -> TaggerError:
     return TaggerError(f"The model in {folder} is damaged ({reason}). Train it again.")
 
 
+def signed(card: str) -> str:
+    """With a last line that tells later whether someone has written in it."""
+    return f"{card}\n<!-- {sha256(card.encode()).hexdigest()[:16]} -->\n"
+
+
 def check_destination(folder: Path) -> None:
     """A model may replace an earlier model, and nothing else."""
     if folder.exists():
@@ -63,3 +69,9 @@ def check_destination(folder: Path) -> None:
         only_model_files = names - {CARD, OWN_ENCODER} == {CONFIG, WEIGHTS}
         if names and not (only_model_files and b'"recipe"' in (folder / CONFIG).read_bytes()):
             raise TaggerError(f"{folder} holds something other than a model. Name a new folder.")
+        if CARD in names:
+            card = (folder / CARD).read_text(encoding="utf-8", errors="replace")
+            if card != signed(card.rpartition("\n<!--")[0]):
+                raise TaggerError(
+                    f"{folder / CARD} has been edited. Move it, or name a new folder."
+                )

@@ -7,6 +7,7 @@ import torch
 
 import tagger
 from tagger.errors import TaggerError
+from tagger.models.card import model_card
 from tagger.models.encoder import load_encoder
 from tagger.models.hub import encoder_for
 from tagger.models.inputs import Inputs
@@ -40,6 +41,18 @@ def test_a_model_does_not_replace_other_files(model, tmp_path):
     with pytest.raises(TaggerError, match="something other than a model"):
         model.save(tmp_path)
     assert (tmp_path / "notes.txt").read_text() == "mine"
+
+
+def test_a_model_replaces_its_card_only_if_nobody_has_written_in_it(model, tmp_path):
+    model.save(tmp_path)
+    card = model_card(tmp_path, "News", None, "")
+    for edited in (card.replace("News", "Our news"), card + "Our notes\n", "Our notes"):
+        (tmp_path / "README.md").write_text(edited)
+        with pytest.raises(TaggerError, match="has been edited"):
+            model.save(tmp_path)
+    (tmp_path / "README.md").write_text(card)
+    model.save(tmp_path)
+    assert not (tmp_path / "README.md").exists()
 
 
 @pytest.mark.parametrize(
