@@ -13,14 +13,16 @@ class Schedule:
     epochs: float
     min_steps: int
     max_steps: int
-    """Passed only where three epochs take more."""
+    """Passed only where `min_epochs` take more."""
+    min_epochs: int = 3
     batch_size: int = 32
     warm_up: float = 0.0
     encoder_learning_rate: float = 0.0
 
     def steps(self, sentences: int) -> int:
         epoch = ceil(sentences / self.batch_size)
-        return max(ceil(min(self.epochs * epoch, max(self.max_steps, 3 * epoch))), self.min_steps)
+        most = max(self.max_steps, self.min_epochs * epoch)
+        return max(ceil(min(self.epochs * epoch, most)), self.min_steps)
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,15 @@ THOROUGH = replace(
     QUICK,
     name="thorough",
     fine_tuning=Schedule(
-        1e-3, 1e-3, 3, 100, 200, batch_size=16, warm_up=0.1, encoder_learning_rate=4e-5
+        learning_rate=1e-3,
+        feature_learning_rate=1e-3,
+        encoder_learning_rate=4e-5,
+        epochs=3,
+        min_steps=100,
+        max_steps=400,
+        min_epochs=1,
+        batch_size=16,
+        warm_up=0.1,
     ),
 )
 FEATURES = Recipe(
