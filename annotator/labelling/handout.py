@@ -146,4 +146,4 @@ def _suggest(
     predicted = labels.unpack(prediction.spans) if prediction else []
     spans = phrases.add_matches(for_tagger(sentence, labels), predicted)
     rivals = labels.unpack(prediction.rivals) if prediction else []
-    return predictions.Prediction(spans, [rival for rival in rivals if rival not in spans])
+    return predictions.Prediction(rivals=rivals).with_spans(spans)

@@ -11,6 +11,7 @@ from annotator.projects.labels import Labels
 from annotator.training.gold import CheckSet
 from annotator.training.live import predict_check_set
 from annotator.training.models import TrainedModel
+from annotator.training.report import cell_of
 from tagger.errors import TaggerError
 from tagger.progress import Progress
 from tagger.scoring.bootstrap import (
@@ -46,7 +47,7 @@ def score_model(model: TrainedModel, check: CheckSet, labels: Labels, progress: 
         for row, (truth, guess) in pairs
         for mistake in mistakes(truth, guess)
     ]
-    confused = Counter(tuple(span and span[2] for span in row[1:]) for row in model.mistakes)
+    confused = Counter(map(cell_of, model.mistakes))
     model.checked_on = len(check.rows)
     model.f1 = scores.overall.f1 if scores.overall.gold else None
     model.scores = scores.as_dict() | {
@@ -65,23 +66,22 @@ def _at_caution(check: CheckSet, found: Sequence[Prediction], level: int) -> dic
 def judge(model: TrainedModel, check: CheckSet, labels: Labels) -> Verdict:
     """Compare a model with the project's live one, and with its best so far."""
     live, best = model.project.live_model, model.project.best_model
-    loses_to_live, matches_live = _compare(model, live, check, labels, _CERTAINTY)
-    loses_to_best, matches_best = _compare(model, best, check, labels, _CERTAINTY_AGAINST_BEST)
+    own = _counts(model, check, labels)
+    loses_to_live, matches_live = _compare(own, live, check, labels, _CERTAINTY)
+    if best == live:
+        return Verdict(loses_to_live, matches_live, matches_live)
+    loses_to_best, matches_best = _compare(own, best, check, labels, _CERTAINTY_AGAINST_BEST)
     return Verdict(loses_to_live or loses_to_best, matches_live, matches_best)
 
 
 def _compare(
-    model: TrainedModel,
-    rival: TrainedModel | None,
-    check: CheckSet,
-    labels: Labels,
-    certainty: float,
+    own: np.ndarray, rival: TrainedModel | None, check: CheckSet, labels: Labels, certainty: float
 ) -> tuple[bool, bool]:
     """Whether the model is clearly worse than its rival, and whether it is at least as good."""
     try:
         if rival is None:
             return False, True
-        own, other = (_counts(one, check, labels) for one in (model, rival))
+        other = _counts(rival, check, labels)
     except TaggerError:  # a rival that no longer loads is beaten by any other
         return False, True
     fair = np.array([row.digest not in check.also_outside for row in check.rows], dtype=bool)

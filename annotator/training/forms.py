@@ -3,7 +3,6 @@ from django.core.validators import MaxLengthValidator
 
 from annotator.training.operations import MAX_TAG_CHARACTERS
 from annotator.training.report import Cell
-from tagger.text.predictions import CAUTION_LEVELS
 
 
 class TryForm(forms.Form):
@@ -15,7 +14,7 @@ class TryForm(forms.Form):
 
 
 class CautionForm(forms.Form):
-    caution = forms.IntegerField(min_value=CAUTION_LEVELS[0], max_value=CAUTION_LEVELS[-1])
+    caution = forms.IntegerField()
 
 
 class MistakesForm(forms.Form):

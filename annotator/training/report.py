@@ -56,8 +56,13 @@ def confusion_matrix(model: TrainedModel, labels: Labels) -> dict[str, Any]:
     return {"axis": axis, "rows": rows}
 
 
+def cell_of(mistake: list[Any]) -> Cell:
+    _, wanted, found = mistake
+    return wanted and wanted[2], found and found[2]
+
+
 def mistakes_in(model: TrainedModel, cell: Cell | None) -> list[list[Any]]:
-    return [m for m in model.mistakes if cell in (None, tuple(span and span[2] for span in m[1:]))]
+    return [mistake for mistake in model.mistakes if cell in (None, cell_of(mistake))]
 
 
 @dataclass(frozen=True)

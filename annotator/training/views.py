@@ -15,6 +15,7 @@ from annotator.projects.labels import Labels
 from annotator.projects.models import Project, Role
 from annotator.training import downloads, operations, report
 from annotator.training.forms import CautionForm, MistakesForm, TryForm
+from tagger.text.predictions import CAUTION_LEVELS
 from tagger.text.sentences import split_sentences
 
 _LONG_JOBS = {"thorough": Job.Kind.TUNE, "final": Job.Kind.FINAL, "pile": Job.Kind.PILE}
@@ -89,7 +90,8 @@ def _tagged_pieces(request: SignedInRequest, project: Project, text: str) -> lis
 def set_caution(request: SignedInRequest, slug: str) -> HttpResponse:
     project, form = get_project(request.user, slug, Role.MANAGER), CautionForm(request.POST)
     if form.is_valid():
-        operations.set_caution(request.user, project, form.cleaned_data["caution"])
+        with errors_as_messages(request):
+            operations.set_caution(request.user, project, form.cleaned_data["caution"])
         project.refresh_from_db()
     return render(request, "training/expected.html", _caution_context(project))
 
@@ -98,7 +100,7 @@ def _caution_context(project: Project) -> dict[str, Any]:
     live = project.live_model
     scored = live and live.f1 is not None
     expected = live.scores["by_caution"][str(project.caution)] if live and scored else None
-    return {"expected": expected, "caution": project.caution}
+    return {"expected": expected, "caution": project.caution, "levels": CAUTION_LEVELS}
 
 
 @require_POST

@@ -7,7 +7,7 @@ padded. Transitions are [K + 2, K + 2], indexed [from, to], with START at K and 
 import numpy as np
 from numba import njit
 
-Reading = tuple[int, int, int, int, float, bool]
+LikelySpan = tuple[int, int, int, int, float, bool]
 """A span's sentence, first and last token, label and chance, and whether it is on the path."""
 
 # Lets sums vectorise. Full fastmath would assume that there are no infinities.
@@ -238,7 +238,7 @@ def likely_spans(
     offsets: np.ndarray,
     path: np.ndarray,
     floor: float,
-) -> list[Reading]:
+) -> list[LikelySpan]:
     """Tag 2i + 1 is B- and tag 2i + 2 is I- of label i."""
     found = []
     for sentence in range(len(offsets) - 1):

@@ -24,7 +24,7 @@ class Lattice:
     def transition_counts(self) -> np.ndarray:
         return kernels.transition_counts(self._alpha, self._onward, self._weights, self._offsets)
 
-    def likely_spans(self, path: np.ndarray, floor: float) -> list[kernels.Reading]:
+    def likely_spans(self, path: np.ndarray, floor: float) -> list[kernels.LikelySpan]:
         """The BIO spans on the path, and every other with at least this chance, in order."""
         return kernels.likely_spans(
             self._alpha, self._beta, self._onward, self._weights, self._offsets, path, floor

@@ -13,7 +13,7 @@ from tagger.progress import Progress
 from tagger.text.documents import Sentence
 
 PAYS_UP_TO = 300
-"""With more labelled sentences than this, it adds nothing."""
+"""Its gain shrinks as labels grow, and is within noise at 200 sentences."""
 
 _MOST_UNLABELLED = 500
 _FEWEST_UNLABELLED = 50

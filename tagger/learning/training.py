@@ -92,25 +92,27 @@ def _fit_and_calibrate(
             fit(tagger, inputs, possible, sentences, recipe.fine_tuning, random, progress)
         return tagger
 
-    order = random.permutation(len(inputs.sentences))
-    size = min(len(order) // (_SMALL_FOLDS if recipe.fine_tuning else _FOLDS), _LARGEST_FOLD)
-    is_small = 0 < size * _SMALL_FOLDS <= len(order)
-    judged = np.empty((0, 2))
-    for fold in range(_FOLDS if size else 0):
-        held = order[fold * size : (fold + 1) * size]
-        rest = np.setdiff1d(order, held)
-        tagger = trained_on(rest, progress if is_small else _calibrating(progress, fold))
+    def held_out(held: np.ndarray, progress: Progress) -> tuple[Tagger, np.ndarray]:
+        tagger = trained_on(np.setdiff1d(order, held), progress)
         gold = [inputs.sentences[index] for index in held]
         found = tagger.predict(gold, progress, remember=not recipe.fine_tuning)
-        judged = np.concatenate([judged, outcomes(gold, [one.spans for one in found])])
-        if is_small:
-            # So small a fold is not worth training all over again for.
-            known = random.permutation(rest)[: _OLD_PER_HELD * size]
-            fit_further(tagger, inputs, possible, held, known, random, progress)
-            return replace(tagger, calibration=Calibration.fitted_to(judged))
-        if len(judged) >= _ENOUGH_JUDGED:
-            break
-    return replace(trained_on(order, progress), calibration=Calibration.fitted_to(judged))
+        return tagger, outcomes(gold, [one.spans for one in found])
+
+    order = random.permutation(len(inputs.sentences))
+    size = min(len(order) // (_SMALL_FOLDS if recipe.fine_tuning else _FOLDS), _LARGEST_FOLD)
+    if 0 < size * _SMALL_FOLDS <= len(order):
+        # So small a fold is not worth training all over again for.
+        tagger, judged = held_out(order[:size], progress)
+        known = random.permutation(np.sort(order[size:]))[: _OLD_PER_HELD * size]
+        fit_further(tagger, inputs, possible, order[:size], known, random, progress)
+    else:
+        judged = np.empty((0, 2))
+        for fold in range(_FOLDS):
+            if size and len(judged) < _ENOUGH_JUDGED:
+                _, more = held_out(order[fold * size :][:size], _calibrating(progress, fold))
+                judged = np.concatenate([judged, more])
+        tagger = trained_on(order, progress)
+    return replace(tagger, calibration=Calibration.fitted_to(judged))
 
 
 def _calibrating(progress: Progress, fold: int) -> Progress:

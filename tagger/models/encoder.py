@@ -101,7 +101,7 @@ class Encoder:
             for index, vectors in self._vectors([wanted[key] for key in part]):
                 found[part[index]] = small = vectors.half().cpu()
                 if remember:
-                    vector_cache.put({part[index]: small.numpy().tobytes()})
+                    vector_cache.put(part[index], small.numpy().tobytes())
                 progress("Encoding sentences", (len(found) - held) / len(missing))
         return [found[key] for key in keys]
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from tagger.crf.kernels import Reading
+from tagger.crf.kernels import LikelySpan
 from tagger.models.devices import in_parts
 from tagger.models.encoder import Encoder
 from tagger.models.inputs import Inputs, group_by_length
@@ -79,12 +79,12 @@ class Tagger:
     def _decode(self, inputs: Inputs) -> list[Prediction]:
         found = [Prediction() for _ in inputs.sentences]
 
-        def decode_batch(group: Sequence[int]) -> list[Reading]:
+        def decode_batch(group: Sequence[int]) -> list[LikelySpan]:
             batch = inputs.batch(np.array(group), self.device)
             emissions, crf = self.network(batch), self.network.crf
             path = crf.decode(emissions, batch.offsets)
-            readings = crf.lattice(emissions, batch.offsets).likely_spans(path, _LEAST_RIVAL_CHANCE)
-            return [(group[reading[0]], *reading[1:]) for reading in readings]
+            likely = crf.lattice(emissions, batch.offsets).likely_spans(path, _LEAST_RIVAL_CHANCE)
+            return [(group[span[0]], *span[1:]) for span in likely]
 
         groups = group_by_length(np.argsort(inputs.lengths), inputs.lengths, _BATCH_SENTENCES)
         parts = (part for group in groups for part in in_parts(decode_batch, group.tolist()))
@@ -122,7 +122,5 @@ def _fit_to_tokens(prediction: Prediction, tokens: list[Range] | None) -> Predic
     for span in map(widened, prediction.spans):
         if not (spans and spans[-1].overlaps(span)):
             spans.append(span)
-    chosen = set(spans)
     likeliest_first = sorted(prediction.rivals, key=lambda span: -(span.confidence or 0))
-    rivals = dict.fromkeys(map(widened, likeliest_first))
-    return Prediction(spans, [rival for rival in rivals if rival not in chosen])
+    return Prediction(rivals=list(dict.fromkeys(map(widened, likeliest_first)))).with_spans(spans)

@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 from threading import Lock
 
@@ -52,11 +52,10 @@ class VectorCache:
         with self._lock, self._database as database:
             database.executemany("UPDATE uses SET at = ? WHERE id = ?", used)
 
-    def put(self, entries: Mapping[bytes, bytes]) -> None:
+    def put(self, key: bytes, data: bytes) -> None:
         with self._lock, self._database as database:
-            for key, data in entries.items():
-                use = database.execute("REPLACE INTO uses VALUES (NULL, ?, ?)", [key, time.time()])
-                database.execute("INSERT INTO vectors VALUES (?, ?)", [use.lastrowid, data])
+            use = database.execute("REPLACE INTO uses VALUES (NULL, ?, ?)", [key, time.time()])
+            database.execute("INSERT INTO vectors VALUES (?, ?)", [use.lastrowid, data])
             oldest = "DELETE FROM uses WHERE id = (SELECT id FROM uses ORDER BY at LIMIT 1)"
             while database.execute(_SIZE).fetchone()[0] > self._max_bytes:
                 if not database.execute(oldest).rowcount:

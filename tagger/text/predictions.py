@@ -1,5 +1,6 @@
 """What a model makes of a sentence, and the ways to read that without the model."""
 
+from bisect import bisect
 from dataclasses import dataclass, field
 
 from tagger.text.spans import Span
@@ -31,7 +32,11 @@ class Prediction:
         spans = _filled(self.spans, self.rivals, least)
         if len(spans) == len(self.spans):
             return self
-        return Prediction(spans, [rival for rival in self.rivals if rival not in spans])
+        return self.with_spans(spans)
+
+    def with_spans(self, spans: list[Span]) -> "Prediction":
+        chosen = set(spans)
+        return Prediction(spans, [rival for rival in self.rivals if rival not in chosen])
 
     def at_caution(self, level: int) -> list[Span]:
         if level >= 0:
@@ -41,7 +46,7 @@ class Prediction:
     def runners_up(self, count: int = 3) -> list[Reading]:
         """The likeliest other readings of the whole sentence, each different in one place."""
         readings = []
-        for span in self.spans:
+        for span in sorted(self.spans, key=_chance)[: 2 * count]:
             others = sum(_chance(rival) for rival in self.rivals if rival.overlaps(span))
             without = [kept for kept in self.spans if kept != span]
             readings.append(Reading(without, 1 - _chance(span) - others))
@@ -59,11 +64,12 @@ class Prediction:
 
 def _filled(spans: list[Span], rivals: list[Span], least: float) -> list[Span]:
     """The spans, and the rivals that fit between them, likeliest first."""
-    filled = list(spans)
-    for rival in sorted(rivals, key=_chance, reverse=True):
-        if _chance(rival) >= least and not any(map(rival.overlaps, filled)):
-            filled.append(rival)
-    return sorted(filled)
+    filled = sorted(spans)
+    for rival in sorted((r for r in rivals if _chance(r) >= least), key=_chance, reverse=True):
+        place = bisect(filled, rival)
+        if not any(map(rival.overlaps, filled[max(0, place - 1) : place + 1])):
+            filled.insert(place, rival)
+    return filled
 
 
 def _chance(span: Span) -> float:

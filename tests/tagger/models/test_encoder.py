@@ -70,7 +70,7 @@ def test_the_cache_keeps_to_its_cap_and_to_what_was_used_last(tmp_path):
     cache = VectorCache(max_bytes=2**20)
     cache.keep_in(tmp_path)
     for number in range(100):
-        cache.put({bytes([number]): bytes(50_000)})
+        cache.put(bytes([number]), bytes(50_000))
         list(cache.get([b"\0"]))
     reopened = VectorCache()
     reopened.keep_in(tmp_path)
