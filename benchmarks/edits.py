@@ -10,24 +10,11 @@ import tagger
 from benchmarks import corpora
 from benchmarks.installation import Installation, settled
 from tagger.formats import conll
+from tagger.scoring.edits import edits_between
 from tagger.text.documents import Document
 from tagger.text.spans import Span
 
 CATCH_UP_EVERY = 25
-
-
-def count_edits(suggested, gold):
-    """An edit adds, deletes, relabels or moves one span. Relabelling and moving one is two."""
-    wrong, missing = sorted(set(suggested) - set(gold)), sorted(set(gold) - set(suggested))
-    edits = len(wrong) + len(missing)
-    for span in wrong:
-        for other in missing:
-            same_range = (span.start, span.end) == (other.start, other.end)
-            if same_range or (span.label == other.label and span.overlaps(other)):
-                missing.remove(other)
-                edits -= 1
-                break
-    return edits
 
 
 def play_annotator(client, gold):
@@ -41,7 +28,7 @@ def play_annotator(client, gold):
         suggested = [Span(s["start"], s["end"], s["label"]) for s in sentence["suggestions"]]
         kind = "blind " if sentence["blind"] else ""
         totals.update({f"{kind}sentences": 1, f"{kind}entities": len(spans)})
-        totals[f"{kind}edits"] += count_edits(suggested, spans)
+        totals[f"{kind}edits"] += edits_between(suggested, spans).total
         answer = {"spans": [span.as_dict() for span in spans]}
         client.put(f"/sentences/{sentence['id']}/annotation", json=answer).raise_for_status()
         if (totals["sentences"] + totals["blind sentences"]) % CATCH_UP_EVERY == 0:
