@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test install lint
+.PHONY: run test install lint messages
 
 run: install
 	@$(BIN)/spanloop serve $(ARGS)
@@ -28,3 +28,13 @@ lint: install node_modules/.package-lock.json
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	npx tsc
+
+# Commands and start-up messages are in English only.
+UNTRANSLATED := node_modules tests benchmarks docs commands server.py startup.py
+
+messages: install
+	for domain in django djangojs; do \
+	  $(BIN)/python manage.py makemessages --all --domain $$domain --no-location --no-obsolete \
+	    --no-wrap $(addprefix --ignore ,$(UNTRANSLATED)) || exit; \
+	done
+	$(BIN)/python manage.py compilemessages --ignore '.*' --ignore node_modules

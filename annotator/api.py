@@ -8,7 +8,7 @@ from ninja import NinjaAPI
 from ninja.errors import ValidationError
 
 from annotator.accounts.api import Session, Token
-from annotator.errors import Conflict, Unavailable
+from annotator.errors import Conflict, Gone, Unavailable
 from annotator.labelling.api import router as labelling
 from annotator.projects.api import router as projects
 from annotator.training.api import router as training
@@ -30,6 +30,7 @@ def _refuse(status: int, request: HttpRequest, error: object) -> HttpResponse:
 for kind, status in (
     (PermissionDenied, 403),
     (Conflict, 409),
+    (Gone, 410),
     (RequestDataTooBig, 413),
     (TaggerError, 422),
     (Unavailable, 503),

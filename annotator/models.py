@@ -3,18 +3,20 @@
 from annotator.accounts.models import ApiToken, User
 from annotator.exchange.models import Import
 from annotator.jobs.models import Job, Worker
-from annotator.labelling.models import Document, Reservation, Revision, Sentence
+from annotator.labelling.models import Document, Flag, Mention, Reservation, Revision, Sentence
 from annotator.projects.models import Label, LabelSet, Membership, Project
 from annotator.training.models import Prediction, TrainedModel
 
 __all__ = [
     "ApiToken",
     "Document",
+    "Flag",
     "Import",
     "Job",
     "Label",
     "LabelSet",
     "Membership",
+    "Mention",
     "Prediction",
     "Project",
     "Reservation",

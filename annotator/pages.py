@@ -1,4 +1,4 @@
-"""What the pages share: form handling, self-refreshing parts and number formats."""
+"""What the pages share: form handling, self-refreshing parts and filters."""
 
 import hashlib
 from collections.abc import Iterator
@@ -12,7 +12,11 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.utils import timezone
+from django.utils.safestring import SafeString
 from django.utils.timesince import timesince
+from django.utils.translation import gettext
+from django_htmx.http import trigger_client_event
+from markdown_it import MarkdownIt
 
 from tagger.errors import TaggerError
 
@@ -55,19 +59,46 @@ def render_live(
     return render(request, "parts/live.html", context)
 
 
+def changed() -> HttpResponse:
+    """Have the page's polled part refresh now."""
+    return trigger_client_event(HttpResponse(status=204), "changed")
+
+
+@register.filter
+def markdown(text: str) -> SafeString:
+    """HTML in it stays text, and an image is not fetched. Its headings rank below the page's."""
+    parser = MarkdownIt("js-default").disable("image")
+    tokens, levels = parser.parse(text), list[int]()
+    for token in tokens:
+        if token.type == "heading_open":
+            level = int(token.tag[1])
+            levels = [*(outer for outer in levels if outer < level), level]
+        if token.type.startswith("heading"):
+            token.tag = f"h{min(6, 2 + len(levels))}"
+    return SafeString(parser.renderer.render(tokens, parser.options, {}))
+
+
 @register.filter
 def roughly(seconds: float) -> str:
     """An estimate, no more exact than it is."""
     if seconds < 50:
-        return f"{max(5, 5 * round(seconds / 5))} s"
-    return f"{round(seconds / 60)} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+        return gettext("{count} s").format(count=max(5, 5 * round(seconds / 5)))
+    if seconds < 5400:
+        return gettext("{count} min").format(count=round(seconds / 60))
+    return gettext("{count} h").format(count=f"{seconds / 3600:,.{int(seconds < 36_000)}f}")
+
+
+@register.filter
+def duration(seconds: float) -> str:
+    return gettext("{count} s").format(count=f"{seconds:.1f}") if seconds < 60 else roughly(seconds)
 
 
 @register.filter
 def age(moment: datetime) -> str:
     """To the minute, so that a polled page does not change every second."""
-    recent = timezone.now() - moment < timedelta(minutes=1)
-    return "just now" if recent else f"{timesince(moment, depth=1)} ago"
+    if timezone.now() - moment < timedelta(minutes=1):
+        return gettext("just now")
+    return gettext("{time} ago").format(time=timesince(moment, depth=1))
 
 
 @register.filter

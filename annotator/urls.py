@@ -5,6 +5,7 @@ from annotator.accounts import views as accounts
 from annotator.api import api
 from annotator.exchange import views as exchange
 from annotator.labelling import views as labelling
+from annotator.projects import label_views as labels
 from annotator.projects import views as projects
 from annotator.training import views as training
 
@@ -14,8 +15,14 @@ _project_pages = [
     path("data", exchange.data, name="data"),
     path("export.<str:format>", exchange.export, name="export"),
     path("settings", projects.settings, name="settings"),
-    path("labels", projects.add_labels, name="add_labels"),
-    path("labels/<int:label_id>", projects.rename_label, name="rename_label"),
+    path("guide", labelling.guide, name="guide"),
+    path("flags/<int:flag_id>/resolve", labelling.resolve_flag, name="resolve_flag"),
+    path("labels", labels.label_list, name="labels"),
+    path("labels/add", labels.add_labels, name="add_labels"),
+    path("labels/<int:label_id>", labels.edit_label, name="label"),
+    path("labels/<int:label_id>/merge", labels.merge_label, name="merge_label"),
+    path("labels/<int:label_id>/delete", labels.delete_label, name="delete_label"),
+    path("labels/<int:label_id>/restore", labels.restore_label, name="restore_label"),
     path("members", projects.set_members, name="set_members"),
     path("train", training.train, name="train"),
     path("train/cancel", training.cancel_training, name="cancel_training"),
@@ -38,6 +45,7 @@ urlpatterns = [
     path("accounts/login/", accounts.sign_in, name="login"),
     path("accounts/logout/", LogoutView.as_view(), name="logout"),
     path("accounts/setup/<str:code>", accounts.setup, name="setup"),
+    path("appearance", accounts.set_appearance, name="set_appearance"),
     path("people", accounts.people, name="people"),
     path("api/", api.urls),
 ]

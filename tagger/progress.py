@@ -8,3 +8,8 @@ Progress = Callable[[str, float], None]
 
 def unreported(stage: str, share: float) -> None:
     """The progress of work that nobody watches."""
+
+
+def stage(name: str) -> str:
+    """Marks a stage's name for translation. One that is written in the call needs no mark."""
+    return name

@@ -1,4 +1,5 @@
 import os
+import sys
 
 import pytest
 from hypothesis import settings
@@ -12,6 +13,14 @@ settings.load_profile("seeded")
 
 # Tests build their own encoder, or serve one from a mock hub.
 os.environ["HF_HUB_OFFLINE"] = "1"
+
+
+@pytest.fixture(autouse=True)
+def english():
+    """A request leaves its language active in its thread, which tests share."""
+    yield
+    if django := sys.modules.get("django.utils.translation"):
+        django.deactivate()
 
 
 @pytest.fixture(scope="session")

@@ -10,6 +10,7 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 
 from annotator.accounts.models import ApiToken, User
 from tagger.errors import TaggerError, quoted
+from tagger.messages import Message
 
 Actor = User | None
 """Who asks for a change. None is the command line, whose user holds the database anyway."""
@@ -17,7 +18,7 @@ Actor = User | None
 
 def require_admin(actor: Actor) -> None:
     if actor is not None and not actor.is_superuser:
-        raise PermissionDenied("Only an admin may do this.")
+        raise PermissionDenied(Message("Only an admin may do this."))
 
 
 def add_user(actor: Actor, name: str, password: str | None, *, admin: bool = False) -> User:
@@ -30,7 +31,8 @@ def add_user(actor: Actor, name: str, password: str | None, *, admin: bool = Fal
             validate_password(password)
         user.full_clean()
     except ValidationError as error:
-        raise TaggerError(" ".join(error.messages)) from None
+        reasons = " ".join(error.messages)
+        raise TaggerError(reasons) from None
     user.save()
     return user
 
@@ -38,7 +40,9 @@ def add_user(actor: Actor, name: str, password: str | None, *, admin: bool = Fal
 def user_named(name: str) -> User:
     user = User.objects.filter(username=name).first()
     if user is None:
-        raise TaggerError(f"There is no user {quoted(name)}. Add one with `spanloop user add`.")
+        raise TaggerError(
+            "There is no user {name}. Add one with `spanloop user add`.", name=quoted(name)
+        )
     return user
 
 

@@ -1,10 +1,14 @@
 from django import forms
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LoginView
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
+from django.views.i18n import set_language
 
 from annotator.accounts import operations
 from annotator.accounts.models import SignedInRequest, User
@@ -15,11 +19,14 @@ from annotator.projects.operations import add_member
 
 class NewUserForm(forms.Form):
     username = forms.CharField(
-        max_length=150, widget=forms.TextInput({"autofocus": True, "autocomplete": "username"})
+        label=_("Username"),
+        max_length=150,
+        widget=forms.TextInput({"autofocus": True, "autocomplete": "username"}),
     )
     password = forms.CharField(
+        label=_("Password"),
         strip=False,
-        help_text="At least 8 characters.",
+        help_text=_("At least 8 characters."),
         widget=forms.PasswordInput({"autocomplete": "new-password"}),
     )
 
@@ -28,10 +35,10 @@ class NewColleagueForm(NewUserForm):
     projects = forms.ModelMultipleChoiceField(
         Project.objects.order_by("name"),
         required=False,
-        label="Annotator of",
+        label=_("Annotator of"),
         widget=forms.CheckboxSelectMultiple,
     )
-    admin = forms.BooleanField(required=False, label="Admin: may do everything in every project")
+    admin = forms.BooleanField(required=False, label=_("Admin: may do everything in every project"))
 
 
 @login_not_required
@@ -54,6 +61,16 @@ def setup(request: HttpRequest, code: str) -> HttpResponse:
     return render(request, "accounts/setup.html", {"form": form})
 
 
+@login_not_required
+@require_POST
+def set_appearance(request: HttpRequest) -> HttpResponse:
+    """The language and the theme belong to the browser, so they hold on the sign-in page too."""
+    response = set_language(request)
+    if (theme := request.POST.get("theme")) in ("light", "dark", "system"):
+        response.set_cookie("spanloop_theme", theme, settings.LANGUAGE_COOKIE_AGE, samesite="Lax")
+    return response
+
+
 def people(request: SignedInRequest) -> HttpResponse:
     operations.require_admin(request.user)
     form = NewColleagueForm(submitted(request))
@@ -65,7 +82,7 @@ def people(request: SignedInRequest) -> HttpResponse:
             )
             for project in given["projects"]:
                 add_member(request.user, project, user)
-            messages.success(request, f"{user} can sign in now.")
+            messages.success(request, _("{name} can sign in now.").format(name=user))
             return redirect("people")
     users = User.objects.order_by("username").prefetch_related("memberships__project")
     return render(request, "accounts/people.html", {"form": form, "people": users})

@@ -98,7 +98,7 @@ def import_files(
     from annotator.exchange.models import Import
     from annotator.exchange.operations import ImportFile, ImportRequest, request_import
     from annotator.jobs.foreground import run_here
-    from annotator.projects.labels import split_names
+    from annotator.projects.label_changes import split_names
 
     wanted = ImportRequest(
         files=[ImportFile(name=file.name, path=file.absolute()) for file in files],

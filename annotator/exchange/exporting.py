@@ -8,12 +8,12 @@ from django.db.models import QuerySet
 from annotator.accounts.operations import Actor
 from annotator.errors import Conflict
 from annotator.labelling.models import Document, Sentence
-from annotator.labelling.queries import for_tagger, gold_sentences, tally
+from annotator.labelling.queries import for_tagger, gold_sentences, outdated_sentences, tally
 from annotator.projects.access import require_role
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project, Role
-from tagger.errors import counted
 from tagger.formats.files import WRITERS
+from tagger.messages import Message, Paragraph, Plural
 from tagger.text import documents
 
 _BATCH = 500
@@ -32,25 +32,32 @@ def export_gold(actor: Actor, project: Project, format: str) -> Iterator[str]:
 
 def describe_export(project: Project) -> str:
     """What an export holds, and what it leaves out."""
-    counts, incomplete = tally(project), Labels(project).incomplete_sets
-    text = f"The export holds {counted(counts.done, 'gold sentence')}"
+    counts = tally(project)
     left_out = counts.sentences - counts.done
-    text += f", and leaves out {left_out:,} without gold." if left_out else "."
-    if early := gold_sentences(project).filter(gold_label_set__in=incomplete).count():
-        text += (
-            f" {early:,} of them came before the latest label was added, and may lack it: "
-            'JSONL gives each its "known_labels", but CoNLL cannot.'
-        )
-    return text
+    rest = Message(", and leaves out {count} without gold", count=f"{left_out:,}")
+    held = Plural(
+        "The export holds {count} gold sentence{rest}.",
+        "The export holds {count} gold sentences{rest}.",
+        counts.done,
+        rest=rest if left_out else "",
+    )
+    early = outdated_sentences(project, Labels(project)).count()
+    caveat = Message(
+        "{count} of them came before the latest label was added, and may lack it: "
+        'JSONL gives each its "known_labels", but CoNLL cannot. '
+        "The dashboard offers them for another look.",
+        count=f"{early:,}",
+    )
+    return str(Paragraph([held, caveat if early else None]))
 
 
 def document_batches(
     sentences: QuerySet[Sentence], convert: Callable[[list[Sentence]], list[documents.Sentence]]
 ) -> Iterator[list[documents.Document]]:
     """A long document comes in several parts, of which only the first is marked."""
-    last_sentence = last_document = 0
-    ordered = sentences.defer("columns").order_by("pk")
-    while rows := list[Sentence](ordered.filter(pk__gt=last_sentence)[:_BATCH]):
+    position = last_document = 0
+    ordered = sentences.defer("columns").order_by("position")
+    while rows := list[Sentence](ordered.filter(position__gt=position)[:_BATCH]):
         owners = Document.objects.defer("text").in_bulk({row.document_id for row in rows})
         batch = []
         pairs = zip(rows, convert(rows), strict=True)
@@ -59,4 +66,4 @@ def document_batches(
             batch.append(documents.Document("", [s for _, s in group], owners[pk].meta, marked))
             last_document = pk
         yield batch
-        last_sentence = rows[-1].pk
+        position = rows[-1].position

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext_lazy as _
 
 from annotator.exchange.models import Import
 
@@ -12,11 +13,11 @@ class _FilesInput(forms.FileInput):
 class FilesField(forms.FileField):
     def __init__(self, required: bool = True) -> None:
         super().__init__(
-            label="Files",
+            label=_("Files"),
             required=required,
             widget=_FilesInput,
             allow_empty_file=True,  # the import says so, and names the file
-            help_text="Plain text, JSONL or CoNLL. The format and the encoding are recognised.",
+            help_text=_("Plain text, JSONL or CoNLL. The format and the encoding are recognised."),
         )
 
     def clean(self, data: Any, initial: Any = None) -> list[Any]:
@@ -27,8 +28,8 @@ class FilesField(forms.FileField):
 class UploadForm(forms.Form):
     uploads = FilesField()
     mode = forms.ChoiceField(
-        label="Labels in the files are", choices=Import.Mode.choices, initial=Import.Mode.GOLD
+        label=_("Labels in the files are"), choices=Import.Mode.choices, initial=Import.Mode.GOLD
     )
     accept_new_labels = forms.BooleanField(
-        required=False, label="Add labels that the project does not have yet"
+        required=False, label=_("Add labels that the project does not have yet")
     )

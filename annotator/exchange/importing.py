@@ -17,26 +17,29 @@ from annotator.labelling.check_set import draw_from_import, prefer_dev_split
 from annotator.labelling.models import Sentence
 from annotator.labelling.queries import published_sentences
 from annotator.projects.access import lock_project
-from annotator.projects.labels import Labels, add_labels
+from annotator.projects.label_changes import add_labels
+from annotator.projects.labels import Labels
 from annotator.projects.models import Project
 from annotator.training.operations import request_training
-from tagger.errors import TaggerError, counted
+from tagger.errors import TaggerError
 from tagger.formats.files import open_file, read_documents
 from tagger.formats.reading import ReadOptions
+from tagger.messages import Message, Paragraph, Plural
 from tagger.text.language import detect_language
 from tagger.text.spans import clean_label
 
 _LANGUAGE_SAMPLE = 200
 
 
-def run_import(run: Run) -> str:
+def run_import(run: Run) -> Message:
     request = ImportRequest.model_validate(run.job.parameters)
     project = run.job.project
     # A project runs one import at a time, so whatever is hidden was left by a run that died.
     discard(project.imports.filter(published=False))
     try:
         if run.job.import_set.exists():
-            report = "The files were imported."  # by an attempt that died just after publishing
+            # By an attempt that died just after publishing.
+            report = Message("The files were imported.")
         else:
             report = _import_files(run, request)
     except Exception:
@@ -46,7 +49,7 @@ def run_import(run: Run) -> str:
     return report
 
 
-def _import_files(run: Run, request: ImportRequest) -> str:
+def _import_files(run: Run, request: ImportRequest) -> Message:
     project = run.job.project
     known = frozenset([*Labels(project).ids, *map(clean_label, request.labels)])
     options = ReadOptions(
@@ -70,7 +73,9 @@ def _import_files(run: Run, request: ImportRequest) -> str:
     except BaseException:
         discard(_rows(stage.sources).filter(published=False))
         raise
-    return " ".join([*report, f"New labels: {', '.join(added)}."] if added else report)
+    if added:
+        report.append(Message("New labels: {labels}.", labels=", ".join(added)))
+    return Paragraph(report)
 
 
 def _stage_file(
@@ -80,7 +85,7 @@ def _stage_file(
     content: BinaryIO,
     request: ImportRequest,
     options: ReadOptions,
-) -> str:
+) -> Message:
     digest = hashlib.file_digest(cast(BufferedReader, content), "sha256").hexdigest()
     size = content.tell()
     content.seek(0)
@@ -88,22 +93,36 @@ def _stage_file(
     if earlier := imports.filter(digest=digest, mode=request.mode).first():
         if request.split not in ("", earlier.split):
             raise TaggerError(
-                f"{file.name} has been imported before, but not as {request.split}. "
-                "Import it into a new project to change its split."
+                "{name} has been imported before, but not as {split}. "
+                "Import it into a new project to change its split.",
+                name=file.name,
+                split=request.split,
             )
-        return f"{file.name} has been imported before, so nothing was added."
+        return Message("{name} has been imported before, so nothing was added.", name=file.name)
     source = imports.create(
         job=run.job, name=file.name, digest=digest, mode=request.mode, split=request.split
     )
     for characters in stage.write(source, read_documents(content, file.name, options)):
-        run.progress(f"{file.name}: {source.sentences:,} sentences", characters / size)
-    gold = f", {source.done:,} with gold" if source.done else ""
+        so_far = f"{file.name}: {source.sentences:,}"
+        run.progress(so_far, characters / size)
     twins = published_sentences(run.job.project).filter(
         state__in=Sentence.State.values, digest=OuterRef("digest")
     )
     repeats = source.sentence_set.filter(Exists(twins)).count()
-    repeated = f" {repeats:,} of them were in the project already." if repeats else ""
-    return f"Imported {counted(source.sentences, 'sentence')} from {file.name}{gold}.{repeated}"
+    return _report(source, repeats)
+
+
+def _report(source: Import, repeats: int) -> Message:
+    gold = Message(", {done} with gold", done=f"{source.done:,}") if source.done else ""
+    arrived = Plural(
+        "Imported {count} sentence from {name}{gold}.",
+        "Imported {count} sentences from {name}{gold}.",
+        source.sentences,
+        name=source.name,
+        gold=gold,
+    )
+    repeated = Message("{count} of them were in the project already.", count=f"{repeats:,}")
+    return Paragraph([arrived, repeated if repeats else None])
 
 
 def _language_of(project: Project) -> str:

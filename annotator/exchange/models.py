@@ -1,4 +1,5 @@
 from django.db import models
+from django.utils.translation import gettext_lazy as _
 
 from annotator.jobs.models import Job
 from annotator.projects.models import Project
@@ -8,9 +9,9 @@ class Import(models.Model):
     """One file. Its sentences are written in short batches, hidden until it is published."""
 
     class Mode(models.TextChoices):
-        GOLD = "gold", "Gold: finished work, to train on and export"
-        SUGGESTIONS = "suggestions", "Suggestions for people to correct"
-        TEXT = "text", "Ignore them, and take the text alone"
+        GOLD = "gold", _("Gold: finished work, to train on and export")
+        SUGGESTIONS = "suggestions", _("Suggestions for people to correct")
+        TEXT = "text", _("Ignore them, and take the text alone")
 
     class Split(models.TextChoices):
         TRAIN = "train"

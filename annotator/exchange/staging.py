@@ -1,6 +1,5 @@
 """Writing an import's rows out of sight, in transactions short enough not to hold up labelling."""
 
-import hashlib
 from collections.abc import Iterable, Iterator
 
 from django.db import transaction
@@ -8,8 +7,10 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotator.exchange.models import Import
-from annotator.labelling.models import Document, Revision, Sentence
-from annotator.projects.labels import MAX_LABELS, pack_spans, reserve_label
+from annotator.labelling.mentions import record_mentions
+from annotator.labelling.models import Document, Revision, Sentence, digest_of
+from annotator.projects.label_changes import MAX_LABELS, reserve_label
+from annotator.projects.labels import pack_spans
 from annotator.projects.models import LabelSet, Project
 from tagger.errors import TaggerError
 from tagger.text import documents
@@ -53,7 +54,6 @@ class Stage:
     def _sentence_row(
         self, source: Import, document: Document, sentence: documents.Sentence
     ) -> Sentence:
-        digest = hashlib.blake2b(sentence.text.encode(), digest_size=8).digest()
         row = Sentence(
             project_id=source.project_id,
             source_id=source.pk,
@@ -62,7 +62,7 @@ class Stage:
             text=sentence.text,
             tokens=sentence.tokens,
             columns=sentence.columns,
-            digest=int.from_bytes(digest) >> 1,
+            digest=digest_of(sentence.text),
             in_check_set=source.split == Import.Split.DEV,
         )
         if sentence.spans is not None:
@@ -79,7 +79,11 @@ class Stage:
         for name in names:
             if name not in self.label_ids:
                 if len(self.label_ids) == MAX_LABELS:
-                    raise TaggerError(f"{self.sources[-1].name} has over {MAX_LABELS} labels.")
+                    raise TaggerError(
+                        "{name} has over {limit} labels.",
+                        name=self.sources[-1].name,
+                        limit=MAX_LABELS,
+                    )
                 self.label_ids[name] = reserve_label(self._project, name).pk
 
     def _label_set(self, known: frozenset[str] | None) -> LabelSet:
@@ -95,10 +99,17 @@ def _save_batch(source: Import, new_documents: list[Document], sentences: list[S
     Document.objects.bulk_create(new_documents)
     Sentence.objects.bulk_create(sentences)
     revisions = Revision.objects.bulk_create(
-        Revision(sentence=row, source=source, spans=row.gold, label_set=row.gold_label_set)
+        Revision(
+            sentence=row,
+            project_id=source.project_id,
+            source=source,
+            spans=row.gold,
+            label_set=row.gold_label_set,
+        )
         for row in sentences
         if row.gold is not None
     )
+    record_mentions(sentences)
     source.sentences += len(sentences)
     source.done += len(revisions)
     source.save(update_fields=["sentences", "done"])

@@ -10,8 +10,9 @@ from threading import Event, Thread
 from django.db import Error, IntegrityError, close_old_connections, connection, transaction
 from django.utils import timezone
 
-from annotator.jobs.models import Job, Worker
+from annotator.jobs.models import Job, Worker, in_every_language
 from annotator.jobs.operations import PRESUMED_DEAD_AFTER, cancel_jobs
+from tagger.messages import Message
 
 MAX_ATTEMPTS = 4
 
@@ -69,7 +70,12 @@ def sweep() -> None:
     orphans = Job.objects.filter(state=Job.State.RUNNING, worker=None)
     orphans.filter(attempts__gte=MAX_ATTEMPTS).update(
         state=Job.State.FAILED,
-        message=f"Its worker stopped {MAX_ATTEMPTS} times. It may have run out of memory.",
+        messages=in_every_language(
+            Message(
+                "Its worker stopped {times} times. It may have run out of memory.",
+                times=MAX_ATTEMPTS,
+            )
+        ),
         finished_at=now,
     )
     for pk in orphans.values_list("pk", flat=True):

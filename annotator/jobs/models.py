@@ -1,8 +1,12 @@
+from django.conf import settings
 from django.db import models
 from django.db.models import Q
+from django.utils import translation
+from django.utils.translation import gettext_lazy as _
 
 from annotator.accounts.models import User
 from annotator.projects.models import Project
+from tagger.messages import Message
 
 
 class Worker(models.Model):
@@ -15,13 +19,13 @@ class Worker(models.Model):
 
 class Job(models.Model):
     class Kind(models.TextChoices):
-        TRAIN = "train", "Training"
-        SUGGEST = "suggest", "Suggesting"
-        TUNE = "tune", "Thorough training"
-        FINAL = "final", "Training a final model"
-        PILE = "pile", "Tagging the pile"
-        ENCODER = "encoder", "Encoder"
-        IMPORT = "import", "Importing"
+        TRAIN = "train", _("Training")
+        SUGGEST = "suggest", _("Suggesting")
+        TUNE = "tune", _("Thorough training")
+        FINAL = "final", _("Training a final model")
+        PILE = "pile", _("Tagging the pile")
+        ENCODER = "encoder", _("Encoder")
+        IMPORT = "import", _("Importing")
 
     class State(models.TextChoices):
         QUEUED = "queued"
@@ -41,8 +45,8 @@ class Job(models.Model):
     stage = models.CharField(max_length=300, blank=True)
     progress = models.FloatField(default=0)
     seconds_left = models.FloatField(null=True)  # of the stage
-    # The outcome, or the reason for a failure.
-    message = models.TextField(blank=True)
+    # The outcome, or the reason for a failure, by language.
+    messages = models.JSONField(default=dict)
     created_at = models.DateTimeField(auto_now_add=True)
     finished_at = models.DateTimeField(null=True)
 
@@ -58,3 +62,17 @@ class Job(models.Model):
                 fields=["project", "queue"], condition=Q(state="running"), name="one_run_a_queue"
             ),
         ]
+
+    @property
+    def message(self) -> str:
+        english = self.messages.get(settings.LANGUAGE_CODE, "")
+        return str(self.messages.get(translation.get_language(), english))
+
+
+def in_every_language(message: Message) -> dict[str, str]:
+    """A worker does not know who will read what it writes."""
+    wordings = {}
+    for code in dict(settings.LANGUAGES):
+        with translation.override(code):
+            wordings[code] = str(message)
+    return wordings

@@ -12,8 +12,9 @@ from django.utils import timezone
 from annotator.accounts.operations import Actor
 from annotator.jobs.celery import app
 from annotator.jobs.kinds import HANDLING
-from annotator.jobs.models import Job, Worker
+from annotator.jobs.models import Job, Worker, in_every_language
 from annotator.projects.models import Project
+from tagger.messages import Message
 
 PRESUMED_DEAD_AFTER = timedelta(seconds=20)
 
@@ -59,7 +60,9 @@ def wake_worker(queue: str) -> None:
 def cancel_jobs(jobs: QuerySet[Job]) -> int:
     """A running job stops at its next report of progress, and publishes nothing."""
     return jobs.filter(state__in=_ACTIVE).update(
-        state=Job.State.CANCELLED, message="The last run was cancelled.", finished_at=timezone.now()
+        state=Job.State.CANCELLED,
+        messages=in_every_language(Message("The last run was cancelled.")),
+        finished_at=timezone.now(),
     )
 
 

@@ -17,8 +17,9 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from annotator.jobs.kinds import HANDLING
-from annotator.jobs.models import Job
+from annotator.jobs.models import Job, in_every_language
 from tagger.errors import TaggerError
+from tagger.messages import Message
 from tagger.progress import Progress, unreported
 
 _REPORT_EVERY_SECONDS = 0.25
@@ -64,19 +65,22 @@ class Run:
         except Stopped:
             return
         except TaggerError as error:
-            self._finish(Job.State.FAILED, str(error))
+            self._finish(Job.State.FAILED, error.message)
         except Exception as error:
             if not isinstance(error, OSError):
                 logger.exception("Job %s failed", self.job.pk)
-            self._finish(Job.State.FAILED, f"{type(error).__name__}: {error}")
+            self._finish(
+                Job.State.FAILED, Message("{name}: {error}", name=type(error).__name__, error=error)
+            )
         else:
             self._finish(Job.State.DONE, message)
 
-    def _finish(self, state: Job.State, message: str) -> None:
+    def _finish(self, state: Job.State, message: Message) -> None:
+        messages = in_every_language(message)
         # A job left running under a living worker would block its project's queue.
         while True:
             try:
-                self._row().update(state=state, message=message, finished_at=timezone.now())
+                self._row().update(state=state, messages=messages, finished_at=timezone.now())
                 return
             except (InterfaceError, OperationalError) as error:
                 logger.warning("The end of job %s is not yet recorded: %s", self.job.pk, error)

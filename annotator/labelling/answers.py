@@ -1,31 +1,33 @@
-"""Recording people's answers, and deriving gold from them."""
+"""Recording people's answers, and taking them back."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from django.db import transaction
-from django.db.models import F
 from django.http import Http404
-from django.utils import timezone
 
 from annotator.accounts.models import User
-from annotator.errors import Conflict
-from annotator.exchange.models import Import
-from annotator.labelling.handout import Handout
+from annotator.errors import Conflict, Gone
+from annotator.labelling.gold import refresh_gold, standing
+from annotator.labelling.handout import hold
 from annotator.labelling.models import Reservation, Revision, Sentence
-from annotator.projects.access import require_role
-from annotator.projects.labels import Labels, StoredSpans
+from annotator.projects.access import lock_project, require_role
+from annotator.projects.labels import Labels
 from annotator.projects.models import Project, Role
 from annotator.training.operations import request_training
 from tagger.errors import TaggerError
+from tagger.messages import Message
+from tagger.scoring.edits import edits_between
 from tagger.text.spans import Span, clean_spans
 
 
 class StaleRevision(Conflict):
     def __init__(self, latest: Revision | None) -> None:
         super().__init__(
-            "You have saved this sentence since that revision, perhaps in another tab. "
-            "Send the answer again with the latest revision to replace it."
+            Message(
+                "You have saved this sentence since that revision, perhaps in another tab. "
+                "Send the answer again with the latest revision to replace it."
+            )
         )
         self.latest = latest
 
@@ -42,6 +44,8 @@ class Answer:
     active_ms: int | None = None
     label_set: int | None = None
     """The label set that was on screen; by default, the one now in force."""
+    withdraws: bool = False
+    """Whether it takes the person's answer or skip back."""
 
 
 def get_sentence(user: User, sentence_id: int) -> Sentence:
@@ -53,89 +57,97 @@ def get_sentence(user: User, sentence_id: int) -> Sentence:
     return sentence
 
 
-def save_annotation(user: User, sentence: Sentence, answer: Answer) -> Revision:
-    """Record the user's answer, and let the model learn from it."""
+def save_annotation(user: User, sentence: Sentence, answer: Answer) -> Revision | None:
+    """Record the user's answer, and let the model learn from it. Returns the one that stands."""
     project = sentence.project
     require_role(user, project, Role.ANNOTATOR)
     labels = Labels(project)
-    spans = None if answer.spans is None else labels.pack(clean_spans(answer.spans, sentence.text))
-    label_set = project.label_set_id
-    if answer.label_set not in (None, label_set):
-        if not project.label_sets.filter(pk=answer.label_set).exists():
-            raise TaggerError(f"This project has no label set {answer.label_set}.")
-        label_set = answer.label_set
+    revision = _unsaved_revision(user, sentence, answer, labels)
     with transaction.atomic():
+        if answer.withdraws:
+            lock_project(project)  # as it reserves the sentence again
         sentence = Sentence.objects.select_for_update(no_key=True).get(pk=sentence.pk)
         revisions = list(sentence.revisions.order_by("pk"))
-        if any(revision.source_id for revision in revisions):
+        if any(earlier.source_id for earlier in revisions):
             require_role(user, project, Role.MANAGER)  # imported gold is never handed out
-        own = [revision for revision in revisions if revision.user_id == user.pk]
-        reservation = Reservation.objects.filter(sentence=sentence).first()
-        if reservation and (spans is not None or reservation.user_id == user.pk):
-            reservation.delete()
-        if repeated := _repeated(own, answer, spans, label_set):
-            return repeated
-        if answer.builds_on not in (None, own[-1].pk if own else 0):
-            raise StaleRevision(own[-1] if own else None)
-        shown = reservation.suggestions if reservation and reservation.user_id == user.pk else []
-        if answer.suggestions is not None:
-            shown = labels.pack(answer.suggestions)
-        revision = sentence.revisions.create(
-            user=user,
-            spans=spans,
-            suggestions=shown,
-            label_set_id=label_set,
-            active_ms=answer.active_ms,
-            idempotency_key=answer.idempotency_key,
-        )
-        if _refresh_gold(sentence, [*revisions, revision]):
-            request_training(project)
-    return revision
+        last = standing(revisions).get(user.pk)
+        if retried := _retried(revision, revisions):
+            return None if retried.withdrawn else retried
+        if not answer.withdraws:
+            _release(revision, answer)
+        if _changes_nothing(revision, last):
+            return last
+        if answer.builds_on not in (None, last.pk if last else 0):
+            raise StaleRevision(last)
+        if revision.spans is not None:
+            edits = edits_between(
+                labels.unpack(revision.suggestions), labels.unpack(revision.spans)
+            )
+            revision.edits = asdict(edits)
+        revision.save()
+        if sentence.state != Sentence.State.RETIRED:
+            changed = refresh_gold(sentence, [*revisions, revision], labels)
+            # A round that lacks a sentence starts afresh, and a new answer is about to come.
+            if changed and not answer.withdraws:
+                request_training(project)
+            if sentence.state == Sentence.State.OPEN:
+                hold(user, sentence)
+    if sentence.state == Sentence.State.RETIRED:
+        raise Gone  # only now, so that the history keeps the answer
+    return None if answer.withdraws else revision
 
 
-def recent_annotations(user: User, project: Project, count: int) -> list[Handout]:
-    """The sentences that the user answered or skipped last, oldest first."""
+def recent_sentences(user: User, project: Project, count: int) -> list[Sentence]:
+    """Those that the user answered or skipped last, oldest first."""
     require_role(user, project, Role.ANNOTATOR)
-    revisions = user.revision_set.filter(sentence__project=project).select_related("sentence")
-    labels, latest = Labels(project), dict[int, Handout]()
-    for revision in revisions.order_by("-pk")[:count]:
-        handout = Handout(revision.sentence, labels.unpack(revision.suggestions), revision)
-        latest.setdefault(revision.sentence_id, handout)
-    return list(reversed(latest.values()))
+    revisions = project.revisions.filter(user=user).select_related("sentence").order_by("-pk")
+    latest: dict[Sentence, Revision] = {}
+    for revision in revisions[:count]:
+        latest.setdefault(revision.sentence, revision)
+    return [
+        sentence
+        for sentence, revision in reversed(latest.items())
+        if not revision.withdrawn and sentence.state != Sentence.State.RETIRED
+    ]
 
 
-def _repeated(
-    own: list[Revision], answer: Answer, spans: StoredSpans | None, label_set: int | None
-) -> Revision | None:
-    """The revision that this answer already made, if it is a retry or changes nothing."""
-    for revision in own if answer.idempotency_key else ():
-        if revision.idempotency_key == answer.idempotency_key and revision.spans == spans:
-            return revision
+def _unsaved_revision(user: User, sentence: Sentence, answer: Answer, labels: Labels) -> Revision:
+    project = sentence.project
+    late = answer.label_set not in (None, project.label_set_id)
+    if late and not project.label_sets.filter(pk=answer.label_set or 0).exists():
+        raise TaggerError("This project has no label set {number}.", number=answer.label_set)
+    spans = None if answer.spans is None else clean_spans(answer.spans, sentence.text)
+    return Revision(
+        sentence=sentence,
+        project=project,
+        user=user,
+        spans=None if spans is None else labels.pack(spans, late),
+        withdrawn=answer.withdraws,
+        suggestions=labels.pack(answer.suggestions or (), late=True),
+        label_set_id=answer.label_set if late else project.label_set_id,
+        active_ms=answer.active_ms,
+        idempotency_key=answer.idempotency_key,
+    )
+
+
+def _release(revision: Revision, answer: Answer) -> None:
+    """End the sentence's reservation, which knows what was handed out. A skip ends only its own."""
+    reservation = Reservation.objects.filter(sentence=revision.sentence).first()
+    is_own = reservation is not None and reservation.user_id == revision.user_id
+    if reservation and is_own and answer.suggestions is None:
+        revision.suggestions = reservation.suggestions
+    if reservation and (is_own or revision.spans is not None):
+        reservation.delete()
+
+
+def _retried(new: Revision, revisions: Sequence[Revision]) -> Revision | None:
+    wanted = new.user_id, new.idempotency_key, new.spans
+    matches = (r for r in revisions if (r.user_id, r.idempotency_key, r.spans) == wanted)
+    return next(matches, None) if new.idempotency_key else None
+
+
+def _changes_nothing(new: Revision, last: Revision | None) -> bool:
+    if last is None or new.withdrawn:
+        return last is None and new.withdrawn
     # A skip never takes an answer away.
-    if own and (spans is None or (own[-1].spans, own[-1].label_set_id) == (spans, label_set)):
-        return own[-1]
-    return None
-
-
-def _refresh_gold(sentence: Sentence, revisions: list[Revision]) -> bool:
-    """Gold is the answer that people agree on, or else an import's. True if it changed."""
-    latest = {revision.user_id: revision for revision in revisions}.values()
-    answers = [revision for revision in latest if revision.spans is not None]
-    answers = [answer for answer in answers if answer.user_id is not None] or answers
-    before = (sentence.gold, sentence.gold_label_set_id)
-    was_done = sentence.state == Sentence.State.DONE
-
-    sentence.gold = sentence.gold_label_set_id = sentence.gold_at = None
-    if not answers:
-        sentence.state = Sentence.State.SKIPPED
-    elif any(answer.spans != answers[0].spans for answer in answers):
-        sentence.state = Sentence.State.DISPUTED
-    else:
-        newest = max(answers, key=lambda answer: answer.pk)
-        sentence.state, sentence.gold_at = Sentence.State.DONE, timezone.now()
-        sentence.gold, sentence.gold_label_set_id = newest.spans, newest.label_set_id
-    sentence.save(update_fields=["state", "gold", "gold_label_set", "gold_at"])
-
-    if change := (sentence.state == Sentence.State.DONE) - was_done:
-        Import.objects.filter(pk=sentence.source_id).update(done=F("done") + change)
-    return (sentence.gold, sentence.gold_label_set_id) != before
+    return new.spans is None or (last.spans, last.label_set_id) == (new.spans, new.label_set_id)

@@ -1,146 +1,126 @@
-from collections.abc import Sequence
-from typing import Annotated
+from collections.abc import Mapping
 
-from ninja import Field, Query, Router, Schema, Status
-from pydantic import StrictInt
+from django.shortcuts import get_object_or_404
+from ninja import Query, Router, Status
 
 from annotator.accounts.models import SignedInRequest
-from annotator.labelling import answers, handout
-from annotator.labelling.handout import Handout
-from annotator.labelling.models import Revision
+from annotator.labelling import answers, cuts, flags, handout, mentions, schemas, surroundings
+from annotator.labelling.models import Sentence
+from annotator.labelling.schemas import AnnotationOut, ConflictOut, SentencesOut, as_spans, describe
 from annotator.projects.access import get_project
 from annotator.projects.labels import Labels
-from annotator.projects.models import Project
 from tagger.text.spans import Span
-from tagger.text.tokens import tokenize
 
 router = Router(tags=["labelling"])
 
-
-class SpanSchema(Schema):
-    """A half-open range of Unicode code points, counted from the sentence's start."""
-
-    start: StrictInt
-    end: StrictInt
-    label: str
-
-
-class SuggestionSchema(SpanSchema):
-    confidence: Annotated[float | None, Field(ge=0, le=1)] = None
-
-
-class AlternativeOut(Schema):
-    """Another reading of the whole sentence."""
-
-    spans: list[SuggestionSchema]
-    confidence: float = Field(description="That it is right where it differs")
-
-
-class AnnotationOut(Schema):
-    revision: int
-    spans: list[SpanSchema] | None = Field(description="null is a skip")
-
-
-class SentenceOut(Schema):
-    id: int
-    text: str
-    tokens: list[tuple[int, int]]
-    blind: bool
-    suggestions: list[SuggestionSchema]
-    alternatives: list[AlternativeOut]
-    annotation: AnnotationOut | None
-
-
-class SentencesOut(Schema):
-    sentences: list[SentenceOut]
-
-
-class NextIn(Schema):
-    count: int = Field(1, ge=1, le=1000)
-
-
-class SkipIn(Schema):
-    revision: int | None = Field(None, description="Your revision that this replaces; 0 for none")
-    idempotency_key: str = Field("", max_length=100, pattern=r"^[ -~]*$")
-    suggestions: list[SuggestionSchema] | None = Field(None, description="Those that were shown")
-    active_ms: int | None = Field(None, ge=0, lt=2**31)
-    label_set: int | None = Field(None, description="The project's, when the answer was made")
-
-
-class AnnotationIn(SkipIn):
-    spans: list[SpanSchema]
-
-
-class ConflictOut(Schema):
-    detail: str
-    annotation: AnnotationOut | None
-
-
-class ReservedOut(Schema):
-    reserved: int
-
-
+_SAVED = {200: AnnotationOut, 409: ConflictOut}
 Saved = Status[AnnotationOut] | Status[ConflictOut]
 
 
 @router.post("/projects/{slug}/next", response=SentencesOut)
-def next_sentences(request: SignedInRequest, slug: str, options: Query[NextIn]) -> SentencesOut:
+def next_sentences(
+    request: SignedInRequest, slug: str, options: Query[schemas.NextIn]
+) -> SentencesOut:
     """The sentences that you hold, then newly reserved ones. Empty at the end."""
-    project = get_project(request.user, slug)
-    return describe(handout.next_sentences(request.user, project, options.count), project)
+    user, after = request.user, None
+    project = get_project(user, slug)
+    if options.revisit:
+        sentences = handout.sentences_to_revisit(user, project)[: options.count]
+        return describe(user, project, list(sentences))
+    if options.after is not None:
+        after = get_object_or_404(Sentence, project=project, pk=options.after)
+    return describe(user, project, handout.next_sentences(user, project, options.count, after))
 
 
-@router.post("/projects/{slug}/skipped", response=ReservedOut)
-def take_back_skipped(request: SignedInRequest, slug: str) -> ReservedOut:
+@router.post("/projects/{slug}/skipped", response=schemas.ReservedOut)
+def take_back_skipped(request: SignedInRequest, slug: str) -> dict[str, int]:
     """Reserve the sentences that you skipped, so that `next` gives them to you again."""
-    project = get_project(request.user, slug)
-    return ReservedOut(reserved=handout.take_back_skipped(request.user, project))
+    return {"reserved": handout.take_back_skipped(request.user, get_project(request.user, slug))}
 
 
-@router.put("/sentences/{id}/annotation", response={200: AnnotationOut, 409: ConflictOut})
-def save_annotation(request: SignedInRequest, id: int, body: AnnotationIn) -> Saved:
+@router.post("/sentences/{id}/open", response=SentencesOut)
+def open_sentence(request: SignedInRequest, id: int) -> SentencesOut:
+    """One sentence of your choice, reserved for you if it has no answer."""
+    sentence = answers.get_sentence(request.user, id)
+    return describe(request.user, sentence.project, [handout.open_sentence(request.user, sentence)])
+
+
+@router.put("/sentences/{id}/annotation", response=_SAVED)
+def save_annotation(request: SignedInRequest, id: int, body: schemas.AnnotationIn) -> Saved:
     """Save your answer. No spans means that the sentence has no entities."""
-    return _save(request, id, [Span(s.start, s.end, s.label) for s in body.spans], body)
+    return _save(request, id, as_spans(body.spans), body)
 
 
-@router.put("/sentences/{id}/skip", response={200: AnnotationOut, 409: ConflictOut})
-def skip(request: SignedInRequest, id: int, body: SkipIn) -> Saved:
+@router.put("/sentences/{id}/skip", response=_SAVED)
+def skip(request: SignedInRequest, id: int, body: schemas.SkipIn) -> Saved:
     """Pass over a sentence. If you have answered it, that answer stays."""
     return _save(request, id, None, body)
 
 
-def _save(request: SignedInRequest, pk: int, spans: list[Span] | None, body: SkipIn) -> Saved:
+@router.put("/sentences/{id}/withdrawal", response=_SAVED)
+def withdraw(request: SignedInRequest, id: int, body: schemas.SkipIn) -> Saved:
+    """Take your answer or skip back. Its revision stays in the history."""
+    return _save(request, id, None, body, withdraws=True)
+
+
+@router.put("/sentences/{id}/flag", response=schemas.FlagSchema)
+def flag(request: SignedInRequest, id: int, body: schemas.FlagSchema) -> schemas.FlagSchema:
+    """Ask an admin to look at a sentence. A null comment takes your flag away."""
+    flags.set_flag(request.user, answers.get_sentence(request.user, id), body.comment)
+    return body
+
+
+@router.post("/sentences/{id}/precedents", response=dict[str, dict[str, int]])
+def precedents(
+    request: SignedInRequest, id: int, body: schemas.PhrasesIn
+) -> Mapping[str, Mapping[str, int]]:
+    """How often the gold of other sentences gives each of these phrases each label."""
+    return mentions.precedents(answers.get_sentence(request.user, id), body.phrases)
+
+
+@router.get("/sentences/{id}/surroundings", response=list[schemas.PassageOut])
+def passages(request: SignedInRequest, id: int) -> list[surroundings.Passage]:
+    """The sentence and up to twenty on each side, in reading order."""
+    return surroundings.passages_around(request.user, answers.get_sentence(request.user, id))
+
+
+@router.post("/sentences/{id}/split", response=schemas.CutOut)
+def split(request: SignedInRequest, id: int, body: schemas.SplitIn) -> schemas.CutOut:
+    """Replace a sentence with two, which are reserved for you to answer."""
+    sentence = answers.get_sentence(request.user, id)
+    cut = cuts.split_sentence(request.user, sentence, body.offset, as_spans(body.spans))
+    return _describe_cut(request, cut)
+
+
+@router.post("/sentences/{id}/join", response=schemas.CutOut)
+def join(request: SignedInRequest, id: int, body: schemas.JoinIn) -> schemas.CutOut:
+    """Replace a sentence and its neighbour with one, which is reserved for you to answer."""
+    sentence = answers.get_sentence(request.user, id)
+    cut = cuts.join_sentences(request.user, sentence, not body.previous, as_spans(body.spans))
+    return _describe_cut(request, cut)
+
+
+def _describe_cut(request: SignedInRequest, cut: cuts.Cut) -> schemas.CutOut:
+    new = describe(request.user, cut.new[0].project, cut.new).sentences
+    return schemas.CutOut(sentences=new, retired=[sentence.pk for sentence in cut.old])
+
+
+def _save(
+    request: SignedInRequest,
+    pk: int,
+    spans: list[Span] | None,
+    body: schemas.SkipIn,
+    withdraws: bool = False,
+) -> Saved:
     sentence = answers.get_sentence(request.user, pk)
-    shown = None if body.suggestions is None else [Span(**s.dict()) for s in body.suggestions]
+    shown = as_spans(body.suggestions)
     answer = answers.Answer(
-        spans, body.revision, body.idempotency_key, shown, body.active_ms, body.label_set
+        spans, body.revision, body.idempotency_key, shown, body.active_ms, body.label_set, withdraws
     )
     labels = Labels(sentence.project)
     try:
         revision = answers.save_annotation(request.user, sentence, answer)
     except answers.StaleRevision as stale:
-        latest = _annotation(stale.latest, labels) if stale.latest else None
+        latest = schemas.describe_answer(stale.latest, labels) if stale.latest else None
         return Status(409, ConflictOut(detail=str(stale), annotation=latest))
-    return Status(200, _annotation(revision, labels))
-
-
-def describe(handouts: Sequence[Handout], project: Project) -> SentencesOut:
-    labels = Labels(project)
-    sentences = [
-        {
-            "id": item.sentence.pk,
-            "text": item.sentence.text,
-            "tokens": item.sentence.tokens or tokenize(item.sentence.text),
-            "blind": item.sentence.blind,
-            "suggestions": item.suggestions,
-            "alternatives": item.alternatives,
-            "annotation": _annotation(item.revision, labels) if item.revision else None,
-        }
-        for item in handouts
-    ]
-    return SentencesOut.model_validate({"sentences": sentences})
-
-
-def _annotation(revision: Revision, labels: Labels) -> AnnotationOut:
-    spans = None if revision.spans is None else labels.unpack(revision.spans)
-    return AnnotationOut.model_validate({"revision": revision.pk, "spans": spans})
+    return Status(200, schemas.describe_answer(revision, labels))

@@ -7,7 +7,6 @@ from django.db.models import Max
 from annotator.exchange.models import Import
 from annotator.labelling.models import Sentence
 from annotator.labelling.queries import (
-    free_sentences,
     has_gold_twin,
     may_be_checked,
     published_sentences,
@@ -16,32 +15,43 @@ from annotator.labelling.queries import (
 )
 from annotator.projects.models import Project
 
+DRAWN_LAST = 2**62
+"""Random draws take the lowest digests first, so models may read the texts from here on."""
 
-def draw_if_due(project: Project) -> Sentence | None:
-    """On its share of turns, put a random sentence and its duplicates in the check set.
 
-    In document order, it is the one whose turn it is.
-    """
+def is_draw_due(project: Project) -> bool:
     percent, turn = _percent(project), project.handed_out
-    if (turn + 1) * percent // 100 == turn * percent // 100:
-        return None
-    if project.order == Project.Order.DOCUMENT:
-        upcoming = free_sentences(project).order_by("pk").values("pk")[:1]
-        sentence = may_be_checked(project, Sentence.objects.filter(pk__in=upcoming)).first()
-    else:
-        sentence = random_draws(project).first()
+    return (turn + 1) * percent // 100 > turn * percent // 100
+
+
+def draw_at_random(project: Project) -> Sentence | None:
+    sentence = random_draws(project).first()
     if sentence is not None:
-        twins = Sentence.objects.filter(
-            project=project, state=Sentence.State.OPEN, digest=sentence.digest
-        )
-        twins.update(in_check_set=True)
-        # The hash's last digits are as good as dice, and independent of the order it gives.
-        sentence.blind = (
-            turn >= project.blind_after and sentence.digest % 100 < project.blind_percent
-        )
-        sentence.in_check_set = True
-        sentence.save(update_fields=["blind"])
+        _hold_out(project, sentence)
     return sentence
+
+
+def draw_in_turn(project: Project, sentence: Sentence) -> bool:
+    """Put the sentence whose turn it is in the check set, if no model has learned from it."""
+    unread = project.order == Project.Order.DOCUMENT or sentence.digest < DRAWN_LAST
+    drawn = unread and may_be_checked(project, Sentence.objects.filter(pk=sentence.pk)).exists()
+    if drawn:
+        _hold_out(project, sentence)
+    return drawn
+
+
+def _hold_out(project: Project, sentence: Sentence) -> None:
+    twins = Sentence.objects.filter(
+        project=project, state=Sentence.State.OPEN, digest=sentence.digest
+    )
+    twins.update(in_check_set=True)
+    # The hash's last digits are as good as dice, and independent of the order it gives.
+    lucky = sentence.digest % 100 < project.blind_percent
+    sentence.in_check_set, sentence.blind = (
+        True,
+        lucky and project.handed_out >= project.blind_after,
+    )
+    sentence.save(update_fields=["blind"])
 
 
 def draw_from_import(project: Project, sources: Sequence[Import]) -> None:

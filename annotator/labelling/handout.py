@@ -1,74 +1,72 @@
-"""Handing sentences out, each with its suggestions. Nothing here waits for a model."""
+"""Choosing the sentences that a person gets, and reserving them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import timedelta
 
 from django.db import transaction
+from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 
 from annotator.accounts.models import User
-from annotator.exchange.models import Import
-from annotator.labelling.check_set import draw_if_due
+from annotator.errors import Conflict, Gone
+from annotator.labelling.check_set import draw_at_random, draw_in_turn, is_draw_due
+from annotator.labelling.gold import standing
 from annotator.labelling.models import Reservation, Revision, Sentence
-from annotator.labelling.queries import (
-    for_tagger,
-    free_sentences,
-    published_sentences,
-    sentences_in,
-)
-from annotator.projects.access import lock_project, require_role
+from annotator.labelling.queries import free_sentences, outdated_sentences, sentences_in
+from annotator.projects.access import lock_project, may_manage, require_role
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project, Role
-from annotator.training.models import Prediction
-from annotator.training.operations import request_suggestions
-from tagger.text import predictions
-from tagger.text.phrases import PhraseMemory
-from tagger.text.predictions import Reading
-from tagger.text.spans import Span
 
 RESERVED_FOR = timedelta(minutes=30)
 
 _RESERVED_AT_ONCE = 25  # keeps each transaction short
-_REMEMBERED_SENTENCES = 50
-_REMEMBERED_CHARACTERS = 50_000
 
 
-@dataclass(frozen=True)
-class Handout:
-    sentence: Sentence
-    suggestions: list[Span]
-    revision: Revision | None = None
-    """The person's last answer or skip, if they have seen the sentence before."""
-    alternatives: Sequence[Reading] = ()
-
-
-def next_sentences(user: User, project: Project, count: int) -> list[Handout]:
-    """The sentences that the user holds, then newly reserved ones."""
+def next_sentences(
+    user: User, project: Project, count: int, after: Sentence | None = None
+) -> list[Sentence]:
+    """The sentences that the user holds, then newly reserved ones; or those that follow one."""
     require_role(user, project, Role.ANNOTATOR)
-    reservations: list[Reservation] = []
+    held: list[Sentence] = []
     for goal in (*range(_RESERVED_AT_ONCE, count, _RESERVED_AT_ONCE), count):
-        reservations = _reserve(user, project, goal)
-        if len(reservations) < goal:
+        with transaction.atomic():
+            locked = _renew(user, project)
+            held = _following(user, locked, goal, after) if after else _chosen(user, locked, goal)
+            locked.save(update_fields=["handed_out"])
+        if len(held) < goal:
             break
-    sentences = [reservation.sentence for reservation in reservations]
-    decoded = Prediction.objects.in_bulk([sentence.pk for sentence in sentences])
-    skips = {r.sentence_id: r for r in user.revision_set.filter(sentence__in=sentences)}
-    labels = Labels(project)
-    phrases = _recent_phrases(project, labels)
-    handouts, changed = [], []
-    for reservation, sentence in zip(reservations, sentences, strict=True):
-        found = _suggest(sentence, decoded.get(sentence.pk), labels, phrases)
-        suggestions = found.at_caution(project.caution)
-        others = [other for other in found.runners_up() if other.spans != suggestions]
-        handouts.append(Handout(sentence, suggestions, skips.get(sentence.pk), others))
-        if (shown := labels.pack(suggestions)) != reservation.suggestions:
-            reservation.suggestions = shown
-            changed.append(reservation)
-    Reservation.objects.bulk_update(changed, ["suggestions"])
-    if len(decoded) < len(sentences):
-        request_suggestions(project)
-    return handouts
+    return held
+
+
+def sentences_to_revisit(user: User, project: Project) -> QuerySet[Sentence]:
+    """The user's gold from before a label was added, the likeliest to hold it first."""
+    require_role(user, project, Role.ANNOTATOR)
+    answers = Revision.objects.filter(sentence=OuterRef("pk"), spans__isnull=False)
+    own, imported = Exists(answers.filter(user=user)), ~Exists(answers.filter(user__isnull=False))
+    sentences = outdated_sentences(project, Labels(project))
+    mine = sentences.filter(own | imported if may_manage(user, project) else own)
+    return mine.order_by(F("prediction__worth").desc(nulls_last=True), "position")
+
+
+@transaction.atomic
+def open_sentence(user: User, sentence: Sentence) -> Sentence:
+    """Reserve a sentence of the user's choice, unless it is a colleague's. Returns it locked."""
+    project = sentence.project
+    require_role(user, project, Role.ANNOTATOR)
+    _renew(user, project)
+    sentence = Sentence.objects.select_for_update(no_key=True).get(pk=sentence.pk)
+    if sentence.state == Sentence.State.RETIRED:
+        raise Gone
+    given = standing(list(sentence.revisions.order_by("pk")))
+    answered = {person for person, revision in given.items() if revision.spans is not None}
+    if not answered:
+        if hold(user, sentence).user_id != user.pk:
+            raise Conflict("A colleague is working on that sentence.")
+    elif answered == {None}:
+        if not may_manage(user, project):
+            raise Conflict("That sentence was imported as gold. Only an admin may change it.")
+    elif user.pk not in answered:
+        raise Conflict("A colleague has answered that sentence.")
+    return sentence
 
 
 @transaction.atomic
@@ -86,34 +84,44 @@ def take_back_skipped(user: User, project: Project) -> int:
     return len(Reservation.objects.bulk_create(reservations))
 
 
-@transaction.atomic
-def _reserve(user: User, project: Project, count: int) -> list[Reservation]:
+def hold(user: User, sentence: Sentence) -> Reservation:
+    """The sentence's reservation, made for the user if it had none. The project must be locked."""
+    new = {
+        "project_id": sentence.project_id,
+        "user": user,
+        "expires_at": timezone.now() + RESERVED_FOR,
+    }
+    return Reservation.objects.get_or_create(sentence=sentence, defaults=new)[0]
+
+
+def _renew(user: User, project: Project) -> Project:
+    """Lock the project, extend the user's reservations, and end those that have lapsed."""
     project, now = lock_project(project), timezone.now()
-    own = project.reservations.filter(user=user)
-    own.update(expires_at=now + RESERVED_FOR)
-    held = list(own.select_related("sentence").order_by("pk")[:count])
-    if len(held) < count:
-        project.reservations.filter(expires_at__lt=now).delete()
-        while len(held) < count and (sentence := _choose(user, project)):
-            held.append(
-                project.reservations.create(
-                    sentence=sentence, user=user, expires_at=now + RESERVED_FOR
-                )
-            )
-            project.handed_out += 1
-        project.save(update_fields=["handed_out"])
+    project.reservations.filter(user=user).update(expires_at=now + RESERVED_FOR)
+    project.reservations.filter(expires_at__lt=now).delete()
+    return project
+
+
+def _chosen(user: User, project: Project, count: int) -> list[Sentence]:
+    own = project.reservations.filter(user=user).select_related("sentence").order_by("pk")
+    held = [reservation.sentence for reservation in own[:count]]
+    while len(held) < count and (sentence := _choose(user, project)):
+        hold(user, sentence)
+        held.append(sentence)
     return held
 
 
 def _choose(user: User, project: Project) -> Sentence | None:
     """A random draw, or the one that teaches most, or the next in order, or a colleague's skip."""
+    if project.order == Project.Order.DOCUMENT:
+        if sentence := free_sentences(project).first():
+            _take_turn(project, sentence)
+    else:
+        drawn = draw_at_random(project) if is_draw_due(project) else None
+        sentence = drawn or _best_of_window(project) or free_sentences(project).first()
+        project.handed_out += sentence is not None
     skipped = sentences_in(project, Sentence.State.SKIPPED).filter(reservation=None)
-    return (
-        draw_if_due(project)
-        or (project.order == Project.Order.TEACHING and _best_of_window(project))
-        or free_sentences(project).first()
-        or skipped.exclude(revisions__user=user).first()
-    )
+    return sentence or skipped.exclude(revisions__user=user).first()
 
 
 def _best_of_window(project: Project) -> Sentence | None:
@@ -124,26 +132,21 @@ def _best_of_window(project: Project) -> Sentence | None:
     return best.sentence if best else None
 
 
-def _recent_phrases(project: Project, labels: Labels) -> PhraseMemory:
-    splits = project.imports.filter(split__in=[Import.Split.DEV, Import.Split.TEST])
-    held_out = set(splits.values_list("pk", flat=True))
-    gold = published_sentences(project).filter(gold_at__isnull=False)
-    remembered, characters = [], 0
-    for row in gold.defer("columns").order_by("-gold_at")[:_REMEMBERED_SENTENCES]:
-        if row.source_id not in held_out and characters < _REMEMBERED_CHARACTERS:
-            remembered.append(for_tagger(row, labels))
-            characters += len(row.text)
-    return PhraseMemory(remembered)
+def _following(user: User, project: Project, count: int, after: Sentence) -> list[Sentence]:
+    """In reading order, and from the beginning again once the end is reached."""
+    others = project.reservations.exclude(user=user).values("sentence")
+    rows = sentences_in(project, Sentence.State.OPEN).exclude(pk__in=others).order_by("position")
+    found = list(rows.filter(position__gt=after.position)[:count])
+    found += rows.filter(position__lt=after.position)[: count - len(found)]
+    held = set(project.reservations.filter(user=user).values_list("sentence", flat=True))
+    for sentence in found:
+        if sentence.pk not in held:
+            _take_turn(project, sentence)
+            hold(user, sentence)
+    return found
 
 
-def _suggest(
-    sentence: Sentence, prediction: Prediction | None, labels: Labels, phrases: PhraseMemory
-) -> predictions.Prediction:
-    if sentence.blind:
-        return predictions.Prediction()
-    if sentence.imported_suggestions is not None:
-        return predictions.Prediction(labels.unpack(sentence.imported_suggestions))
-    predicted = labels.unpack(prediction.spans) if prediction else []
-    spans = phrases.add_matches(for_tagger(sentence, labels), predicted)
-    rivals = labels.unpack(prediction.rivals) if prediction else []
-    return predictions.Prediction(rivals=rivals).with_spans(spans)
+def _take_turn(project: Project, sentence: Sentence) -> None:
+    """A draw that is due waits for a sentence that may be drawn."""
+    if not is_draw_due(project) or draw_in_turn(project, sentence):
+        project.handed_out += 1

@@ -1,9 +1,17 @@
+from hashlib import blake2b
+
 from django.db import models
-from django.db.models import Q
+from django.db.models import F, Q
 
 from annotator.accounts.models import User
 from annotator.exchange.models import Import
-from annotator.projects.models import LabelSet, Project
+from annotator.projects.models import Label, LabelSet, Project
+
+MAX_PHRASE_LENGTH = 200
+
+
+def digest_of(text: str) -> int:
+    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest()) >> 1
 
 
 class Document(models.Model):
@@ -19,11 +27,18 @@ class Sentence(models.Model):
         SKIPPED = "skipped"
         DISPUTED = "disputed"
         DONE = "done"
+        RETIRED = "retired"  # it has been split or joined, and keeps its revisions
 
     project = models.ForeignKey(Project, models.CASCADE, db_index=False)
     source = models.ForeignKey(Import, models.CASCADE)
     document = models.ForeignKey(Document, models.CASCADE)
     start = models.PositiveIntegerField()
+    # Reading order, which ids do not keep once sentences have been split or joined.
+    position = models.GeneratedField(
+        expression=F("document") * 2**31 + F("start"),
+        output_field=models.BigIntegerField(),
+        db_persist=True,
+    )
     # A copy of the document's range, so that no query has to read a long document.
     text = models.TextField()
     tokens = models.JSONField(null=True)
@@ -43,7 +58,8 @@ class Sentence(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["project", "state", "id"], name="sentences_in_order"),
+            models.Index(fields=["project", "state", "position"], name="sentences_by_state"),
+            models.Index(fields=["project", "position"], name="sentences_in_order"),
             models.Index(fields=["project", "state", "digest"], name="sentences_shuffled"),
             models.Index(
                 fields=["project", "gold_at"],
@@ -58,15 +74,49 @@ class Revision(models.Model):
     """Only ever appended. A person's annotation of a sentence is their last revision of it."""
 
     sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="revisions")
+    project = models.ForeignKey(Project, models.CASCADE, related_name="revisions", db_index=False)
     # An import's revisions have a source and no user.
     user = models.ForeignKey(User, models.PROTECT, null=True)
     source = models.ForeignKey(Import, models.CASCADE, null=True)
     # Null is a skip; an empty list is "no entities".
     spans = models.JSONField(null=True)
+    # The person has taken their answer or skip back.
+    withdrawn = models.BooleanField(default=False)
     suggestions = models.JSONField(default=list)
+    # What was done to the suggestions, as the fields of `Edits`.
+    edits = models.JSONField(null=True)
     label_set = models.ForeignKey(LabelSet, models.RESTRICT, null=True, db_index=False)
     active_ms = models.PositiveIntegerField(null=True)
     idempotency_key = models.CharField(max_length=100, blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["project", "id"], condition=Q(user__isnull=False), name="latest_work"
+            )
+        ]
+
+
+class Mention(models.Model):
+    """One span of gold, derived from it so that phrases can be looked up and counted."""
+
+    sentence = models.ForeignKey(Sentence, models.CASCADE)
+    label = models.ForeignKey(Label, models.CASCADE, db_index=False)
+    phrase = models.CharField(max_length=MAX_PHRASE_LENGTH)
+
+    class Meta:
+        indexes = [models.Index(fields=["label", "phrase", "sentence"], name="phrases")]
+
+
+class Flag(models.Model):
+    """A person's request that an admin look at a sentence."""
+
+    sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="flags")
+    project = models.ForeignKey(Project, models.CASCADE, related_name="flags")
+    user = models.ForeignKey(User, models.PROTECT)
+    comment = models.TextField(blank=True)
+    resolved = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
 

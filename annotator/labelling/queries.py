@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import Exists, OuterRef, QuerySet, Sum
+from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
 
 from annotator.exchange.models import Import
 from annotator.labelling.models import Document, Sentence
@@ -39,7 +39,8 @@ def state_counts(project: Project) -> dict[str, int]:
 def published_sentences(project: Project) -> QuerySet[Sentence]:
     # Excluding the hidden imports, and not joining the others, leaves the indexes in charge.
     hidden = project.imports.filter(published=False)
-    return Sentence.objects.filter(project=project).exclude(source__in=hidden)
+    rows = Sentence.objects.filter(project=project).exclude(source__in=hidden)
+    return rows.exclude(state=Sentence.State.RETIRED)
 
 
 def sentences_in(project: Project, state: Sentence.State) -> QuerySet[Sentence]:
@@ -50,9 +51,20 @@ def gold_sentences(project: Project) -> QuerySet[Sentence]:
     return sentences_in(project, Sentence.State.DONE)
 
 
+def outdated_sentences(project: Project, labels: Labels) -> QuerySet[Sentence]:
+    """Gold from before one of the labels was added."""
+    return gold_sentences(project).filter(gold_label_set__in=labels.incomplete_sets)
+
+
 def free_sentences(project: Project) -> QuerySet[Sentence]:
-    """Those that nobody has answered, skipped or reserved."""
-    return sentences_in(project, Sentence.State.OPEN).filter(reservation=None)
+    """Those that nobody has answered, skipped or reserved, in reading order."""
+    return sentences_in(project, Sentence.State.OPEN).filter(reservation=None).order_by("position")
+
+
+def held_out_imports(project: Project) -> list[int]:
+    """Those whose gold must not help anyone: dev and test splits, and any that is hidden."""
+    held_out = Q(split__in=[Import.Split.DEV, Import.Split.TEST]) | Q(published=False)
+    return list(project.imports.filter(held_out).values_list("pk", flat=True))
 
 
 def has_gold_twin(project: Project) -> Exists:

@@ -7,6 +7,7 @@ from django.http import Http404
 from annotator.accounts.models import User
 from annotator.accounts.operations import Actor
 from annotator.projects.models import Project, Role
+from tagger.messages import Message
 
 
 def role_of(actor: Actor, project: Project) -> int | None:
@@ -15,12 +16,16 @@ def role_of(actor: Actor, project: Project) -> int | None:
     return project.memberships.filter(user=actor).values_list("role", flat=True).first()
 
 
+def may_manage(actor: Actor, project: Project) -> bool:
+    return role_of(actor, project) == Role.MANAGER
+
+
 def require_role(actor: Actor, project: Project, role: Role) -> None:
     held = role_of(actor, project)
     if held is None:
         raise Http404
     if held < role:
-        raise PermissionDenied("Only an admin may do this.")
+        raise PermissionDenied(Message("Only an admin may do this."))
 
 
 def visible_projects(user: User) -> QuerySet[Project]:

@@ -1,10 +1,11 @@
 from dataclasses import asdict
 from typing import Any
 
-from ninja import Router, Schema
+from ninja import Field, Router, Schema
 
 from annotator.accounts.models import SignedInRequest
 from annotator.projects.access import get_project
+from annotator.projects.label_changes import add_labels
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project
 from annotator.projects.status import Notice, status_of
@@ -24,6 +25,11 @@ class LabelOut(Schema):
     name: str
     key: str
     colour: int
+    description: str
+
+
+class LabelIn(Schema):
+    name: str = Field(min_length=1)
 
 
 class ProjectOut(Schema):
@@ -31,6 +37,7 @@ class ProjectOut(Schema):
     name: str
     language: str
     labels: list[LabelOut]
+    former_labels: dict[str, str | None] = Field(description="What each old name is now")
     label_set: int | None
     sentences: int
     done: int
@@ -40,9 +47,10 @@ class ProjectOut(Schema):
 
 
 def describe(project: Project) -> ProjectOut:
-    status = status_of(project)
+    status, labels = status_of(project), Labels(project)
     fields: dict[str, Any] = {
-        "labels": Labels(project).all,
+        "labels": labels.all,
+        "former_labels": {name: labels.name_of(pk) for name, pk in labels.former_ids.items()},
         "busy": bool(status.jobs),
         "model": project.live_model,
         "notices": status.notices,
@@ -61,3 +69,11 @@ def describe(project: Project) -> ProjectOut:
 def project(request: SignedInRequest, slug: str) -> ProjectOut:
     """Progress and the live model. `busy` means that a job is queued or running."""
     return describe(get_project(request.user, slug))
+
+
+@router.post("/projects/{slug}/labels", response=ProjectOut)
+def add_label(request: SignedInRequest, slug: str, body: LabelIn) -> ProjectOut:
+    """Add a label, unless the project has it."""
+    project = get_project(request.user, slug)
+    add_labels(request.user, project, [body.name])
+    return describe(project)

@@ -10,8 +10,9 @@ from annotator.accounts.operations import require_admin
 from annotator.exchange.operations import ImportFile, ImportRequest, request_import
 from annotator.projects.models import Project
 from annotator.projects.operations import create_project
+from tagger.messages import Message
 
-_DESCRIPTION = (
+_DESCRIPTION = Message(
     "A demo. Its sentences were written by a language model, and its people and companies are "
     "invented. The 90 sentences that came with spans are model-labelled."
 )
@@ -43,7 +44,7 @@ def open_demo(user: User, slug: str) -> Project:
         slug=slug,
         labels=demo.labels,
         language=demo.language,
-        description=_DESCRIPTION,
+        description=str(_DESCRIPTION),
     )
     path = Path(__file__).with_name("demo_texts") / demo.file
     request_import(user, project, ImportRequest(files=[ImportFile(name=demo.file, path=path)]))

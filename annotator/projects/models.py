@@ -1,4 +1,5 @@
 from django.db import models
+from django.utils.translation import gettext_lazy as _
 
 from annotator.accounts.models import User
 from tagger.text.spans import MAX_LABEL_LENGTH
@@ -16,16 +17,17 @@ class Project(models.Model):
         ENTITIES = "entities"
 
     class Order(models.TextChoices):
-        TEACHING = "teaching", "Those that teach the model most"
-        DOCUMENT = "document", "In the order of the documents"
+        TEACHING = "teaching", _("Those that teach the model most")
+        DOCUMENT = "document", _("In the order of the documents")
 
     class Recipe(models.TextChoices):
-        QUICK = "quick", "quick: the better tagger"
-        COMPACT = "compact", "compact: for a slow machine, or for fast tagging"
+        QUICK = "quick", _("quick: the better tagger")
+        COMPACT = "compact", _("compact: for a slow machine, or for fast tagging")
 
     slug = models.SlugField(max_length=60, unique=True, allow_unicode=True)
     name = models.CharField(max_length=100)
     description = models.TextField(blank=True)
+    guidelines = models.TextField(blank=True)  # Markdown
     task = models.CharField(max_length=20, choices=Task, default=Task.ENTITIES)
     language = models.CharField(max_length=20, blank=True)
     language_given = models.BooleanField(default=False)
@@ -60,7 +62,7 @@ class Membership(models.Model):
 
 
 class Label(models.Model):
-    """Stored spans hold a label's id, so a new name reaches all of them at once.
+    """Stored spans hold a label's id, so a rename, a merge or a deletion reaches all at once.
 
     A label is in use only once the project's label set lists it.
     """
@@ -71,9 +73,23 @@ class Label(models.Model):
     former_names = models.JSONField(default=list)
     key = models.CharField(max_length=1, blank=True)
     colour = models.PositiveSmallIntegerField(default=0)
+    description = models.TextField(blank=True)
+    examples = models.TextField(blank=True)  # one a line
+    # A retired label's spans stay stored. They read as its successor's, or are left out.
+    retired = models.BooleanField(default=False)
+    successor = models.ForeignKey("self", models.RESTRICT, null=True, related_name="+")
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_label_a_name")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["project", "name"],
+                condition=models.Q(retired=False),
+                name="one_label_a_name",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name
 
 
 class LabelSet(models.Model):

@@ -11,7 +11,7 @@ from django.utils.text import slugify
 from annotator.accounts.models import User
 from annotator.accounts.operations import Actor, require_admin
 from annotator.projects.access import require_role
-from annotator.projects.labels import add_labels
+from annotator.projects.label_changes import add_labels
 from annotator.projects.models import Membership, Project, Role
 from annotator.training.operations import request_suggestions, request_training
 from tagger.errors import TaggerError, quoted
@@ -39,8 +39,9 @@ def create_project(
         Project._meta.get_field("slug").clean(project.slug, project)
     except ValidationError:
         raise TaggerError(
-            f"{quoted(project.slug)} cannot be a project's slug. "
-            "Use up to 60 letters, digits, hyphens and underscores."
+            "{slug} cannot be a project's slug. "
+            "Use up to 60 letters, digits, hyphens and underscores.",
+            slug=quoted(project.slug),
         ) from None
     project.save()
     add_labels(actor, project, labels)
@@ -64,6 +65,11 @@ def change_settings(actor: Actor, project: Project, language: str, **settings: A
     if chosen != project.language or settings.get("recipe", project.recipe) != project.recipe:
         request_training(project)
     request_suggestions(project)
+
+
+def set_guidelines(actor: Actor, project: Project, guidelines: str) -> None:
+    require_role(actor, project, Role.MANAGER)
+    Project.objects.filter(pk=project.pk).update(guidelines=guidelines)
 
 
 def add_member(actor: Actor, project: Project, user: User) -> None:

@@ -8,15 +8,21 @@ from annotator.jobs.operations import active_jobs, is_served, last_finished
 from annotator.labelling.queries import Tally, tally
 from annotator.projects.models import Project
 from annotator.training.operations import FIRST_MODEL_AT
-from tagger.errors import counted
+from tagger.messages import Message, Paragraph, Plural
+
+Level = Literal["info", "warning", "error"]
 
 _WORSE_IN_A_ROW = 3
 
 
 @dataclass(frozen=True)
 class Notice:
-    level: Literal["info", "warning", "error"]
+    level: Level
     text: str
+
+
+def _notice(level: Level, *sentences: Message | None) -> Notice:
+    return Notice(level, str(Paragraph(sentences)))
 
 
 @dataclass(frozen=True)
@@ -43,47 +49,59 @@ def status_of(project: Project) -> Status:
 def _worker_notice() -> Notice | None:
     if is_served("loop") and is_served("files"):
         return None
-    return Notice(
+    return _notice(
         "warning",
-        "A worker is not running, so training and imports have to wait. "
-        "Labelling goes on, and is saved.",
+        Message(
+            "A worker is not running, so training and imports have to wait. "
+            "Labelling goes on, and is saved."
+        ),
     )
 
 
 def _training_notice(project: Project, counts: Tally, jobs: list[Job]) -> Notice | None:
-    last = last_finished(project, Job.Kind.TRAIN)
+    last, live = last_finished(project, Job.Kind.TRAIN), project.live_model
     if last and last.state == Job.State.FAILED:
-        kept = f" Model {project.live_model.version} stays live." if project.live_model else ""
-        return Notice("error", f"Training failed: {last.message}{kept}")
-    if project.live_model and (held_back := _held_back(project, project.live_model.version)):
-        return held_back
-    if project.live_model or not counts.sentences:
+        kept = Message("Model {version} stays live.", version=live.version) if live else None
+        return _notice("error", Message("Training failed: {reason}", reason=last.message), kept)
+    if live:
+        return _held_back(project, live.version)
+    if not counts.sentences:
         return None
     if any(job.kind == Job.Kind.TRAIN for job in jobs):
-        return Notice("info", "The first model is training.")
+        return _notice("info", Message("The first model is training."))
     if counts.done < FIRST_MODEL_AT:
-        return Notice(
+        return _notice(
             "info",
-            f"The first model trains after {counted(FIRST_MODEL_AT - counts.done, 'more sentence')}"
-            ". Until then, phrases that you label are suggested.",
+            Plural(
+                "The first model trains after {count} more sentence.",
+                "The first model trains after {count} more sentences.",
+                FIRST_MODEL_AT - counts.done,
+            ),
+            Message("Until then, phrases that you label are suggested."),
         )
     return Notice("info", last.message) if last else None
 
 
-def _held_back(project: Project, live: int) -> Notice | None:
+def _held_back(project: Project, version: int) -> Notice | None:
     if project.live_model_pinned:
-        return Notice("info", f"Model {live} is pinned, so new labels do not change suggestions.")
-    newest = project.trained_models.filter(final=False).order_by("-version")
-    if (
-        list(newest.values_list("clearly_worse", flat=True)[:_WORSE_IN_A_ROW])
-        == [True] * _WORSE_IN_A_ROW
-    ):
-        return Notice(
-            "warning",
-            f"The latest models did clearly worse than before, so model {live} stays live. "
-            "Check the latest labels. If they are right, an admin can make a new model live.",
+        return _notice(
+            "info",
+            Message(
+                "Model {version} is pinned, so new labels do not change suggestions.",
+                version=version,
+            ),
         )
-    return None
+    newest = project.trained_models.filter(final=False).order_by("-version")
+    if sum(newest.values_list("clearly_worse", flat=True)[:_WORSE_IN_A_ROW]) < _WORSE_IN_A_ROW:
+        return None
+    return _notice(
+        "warning",
+        Message(
+            "The latest models did clearly worse than before, so model {version} stays live. "
+            "Check the latest labels. If they are right, an admin can make a new model live.",
+            version=version,
+        ),
+    )
 
 
 def _encoder_notice(project: Project, jobs: list[Job]) -> Notice | None:
@@ -91,14 +109,21 @@ def _encoder_notice(project: Project, jobs: list[Job]) -> Notice | None:
         return None
     for job in jobs:
         if job.kind == Job.Kind.ENCODER and job.stage.startswith("Downloading"):
-            return Notice(
+            return _notice(
                 "info",
-                f"The encoder is downloading ({job.progress:.0%}). "
-                "Until it is here, a weaker features-only model serves.",
+                Message(
+                    "The encoder is downloading ({share}). "
+                    "Until it is here, a weaker features-only model serves.",
+                    share=f"{job.progress:.0%}",
+                ),
             )
     last = last_finished(project, Job.Kind.ENCODER)
     if last and last.state == Job.State.FAILED:
-        return Notice("warning", f"A weaker features-only model serves. {last.message}")
+        return _notice(
+            "warning", Message("A weaker features-only model serves. {reason}", reason=last.message)
+        )
     if project.live_model:
-        return Notice("info", "A features-only model serves until a better one has been trained.")
+        return _notice(
+            "info", Message("A features-only model serves until a better one has been trained.")
+        )
     return None

@@ -1,7 +1,9 @@
 from django.contrib import messages
+from django.core.paginator import Paginator
 from django.db import transaction
 from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from annotator.accounts.models import SignedInRequest
@@ -9,14 +11,21 @@ from annotator.accounts.operations import require_admin
 from annotator.exchange.operations import ImportRequest, request_import, store_uploads
 from annotator.jobs.models import Job
 from annotator.jobs.operations import last_finished
+from annotator.labelling.effort import recent_effort
+from annotator.labelling.flags import open_flags
+from annotator.labelling.handout import sentences_to_revisit
 from annotator.labelling.queries import state_counts, tally
-from annotator.pages import errors_as_messages, errors_shown_on, render_live, submitted
-from annotator.projects import demos, labels, operations
+from annotator.pages import errors_shown_on, render_live, submitted
+from annotator.projects import demos, operations
 from annotator.projects.access import get_project, visible_projects
 from annotator.projects.forms import LANGUAGES, MembersForm, NewProjectForm, SettingsForm
-from annotator.projects.models import Label, Role
+from annotator.projects.label_changes import split_names
+from annotator.projects.labels import Labels
+from annotator.projects.models import Role
 from annotator.projects.status import status_of
 from annotator.training import report
+
+_FLAGS_A_PAGE = 10
 
 
 def project_list(request: SignedInRequest) -> HttpResponse:
@@ -35,7 +44,7 @@ def new_project(request: SignedInRequest) -> HttpResponse:
     if form.is_valid():
         given = form.cleaned_data
         with errors_shown_on(form), store_uploads(given["uploads"]) as files, transaction.atomic():
-            names = labels.split_names(given["labels"])
+            names = split_names(given["labels"])
             project = operations.create_project(
                 request.user, given["name"], labels=names, language=given["language"]
             )
@@ -54,7 +63,8 @@ def open_demo(request: SignedInRequest, slug: str) -> HttpResponse:
 
 def dashboard(request: SignedInRequest, slug: str) -> HttpResponse:
     project = get_project(request.user, slug)
-    status = status_of(project)
+    status, labels = status_of(project), Labels(project)
+    flags = open_flags(request.user, project)
     context = {
         "project": project,
         "may_manage": request.user.is_superuser,
@@ -64,8 +74,10 @@ def dashboard(request: SignedInRequest, slug: str) -> HttpResponse:
         "training": any(job.kind == Job.Kind.TRAIN for job in status.jobs),
         "last_training": last_finished(project, Job.Kind.TRAIN),
         "last_import": last_finished(project, Job.Kind.IMPORT),
-        "label_scores": project.live_model
-        and report.label_scores(project.live_model, labels.Labels(project)),
+        "label_scores": project.live_model and report.label_scores(project.live_model, labels),
+        "effort": recent_effort(project, status.tally.sentences - status.tally.done),
+        "to_revisit": sentences_to_revisit(request.user, project).count(),
+        "flags": Paginator(flags, _FLAGS_A_PAGE).get_page(request.GET.get("page")),
         "curve": report.learning_curve(project),
     }
     return render_live(request, "projects/dashboard.html", "projects/overview.html", context)
@@ -76,37 +88,15 @@ def settings(request: SignedInRequest, slug: str) -> HttpResponse:
     form = SettingsForm(submitted(request), initial=SettingsForm.initial_for(project))
     if form.is_valid():
         operations.change_settings(request.user, project, **form.cleaned_data)
-        messages.success(request, "The settings are saved.")
+        messages.success(request, _("The settings are saved."))
         return redirect("settings", slug)
     members = project.memberships.values_list("user", flat=True)
     context = {
         "project": project,
         "form": form,
-        "labels": labels.Labels(project).all,
         "members_form": MembersForm(initial={"annotators": list(members)}),
     }
     return render(request, "projects/settings.html", context)
-
-
-@require_POST
-def add_labels(request: SignedInRequest, slug: str) -> HttpResponse:
-    project = get_project(request.user, slug)
-    with errors_as_messages(request):
-        names = labels.split_names(request.POST.get("names", ""))
-        added = labels.add_labels(request.user, project, names)
-        if request.POST.get("then") == "editor":
-            return redirect("editor", slug)
-        messages.success(request, f"Added {', '.join(added) or 'no new label'}.")
-    return redirect("settings", slug)
-
-
-@require_POST
-def rename_label(request: SignedInRequest, slug: str, label_id: int) -> HttpResponse:
-    label = get_object_or_404(Label, project=get_project(request.user, slug), pk=label_id)
-    with errors_as_messages(request):
-        labels.rename_label(request.user, label, request.POST.get("name", ""))
-        messages.success(request, f"The label is now {label.name}, in every sentence.")
-    return redirect("settings", slug)
 
 
 @require_POST
@@ -115,5 +105,5 @@ def set_members(request: SignedInRequest, slug: str) -> HttpResponse:
     form = MembersForm(request.POST)
     if form.is_valid():
         operations.set_members(request.user, project, list(form.cleaned_data["annotators"]))
-        messages.success(request, "The annotators are saved.")
+        messages.success(request, _("The annotators are saved."))
     return redirect("settings", slug)

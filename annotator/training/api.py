@@ -8,7 +8,7 @@ from ninja import Field, Router, Schema
 
 from annotator.accounts.models import SignedInRequest
 from annotator.jobs.models import Job
-from annotator.labelling.api import SuggestionSchema
+from annotator.labelling.schemas import SuggestionSchema
 from annotator.projects.access import get_project
 from annotator.projects.models import Role
 from annotator.training import downloads, operations, report

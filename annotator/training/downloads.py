@@ -33,7 +33,8 @@ def model_archive(user: User, model: TrainedModel) -> StreamingHttpResponse:
     if encoder := encoder_of(model.path, read_config(model.path)):
         if not (folder := find_encoder(encoder)):
             raise Conflict(
-                f"The web server has no copy of {encoder}. Give it the workers' HF_HOME."
+                "The web server has no copy of {encoder}. Give it the workers' HF_HOME.",
+                encoder=encoder,
             )
         for path in encoder_files(folder):
             archive.add_path(path.resolve(), f"{name}/{OWN_ENCODER}/{path.name}")

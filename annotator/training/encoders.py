@@ -11,6 +11,7 @@ from annotator.jobs.runs import Run
 from annotator.projects.models import Project
 from annotator.training.operations import request_training
 from tagger.errors import TaggerError
+from tagger.messages import Message
 from tagger.models.devices import choose_device
 from tagger.models.encoder import load_encoder
 from tagger.models.hub import encoder_for, find_encoder
@@ -19,7 +20,7 @@ from tagger.models.recipes import recipe_named
 _RETRY_AFTER = timedelta(minutes=10)
 
 
-def run_download(run: Run) -> str:
+def run_download(run: Run) -> Message:
     project = run.job.project
     name = encoder_name(project, project.recipe)
     # A round that is under way has found the encoder by itself, if it was here already.
@@ -28,7 +29,7 @@ def run_download(run: Run) -> str:
     project.refresh_from_db()
     if not in_hand and (project.live_model is None or project.live_model.encoder != name):
         request_training(project)
-    return f"{name} is ready."
+    return Message("{name} is ready.", name=name)
 
 
 def ready_encoder(run: Run) -> str | None:

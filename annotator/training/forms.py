@@ -1,5 +1,6 @@
 from django import forms
 from django.core.validators import MaxLengthValidator
+from django.utils.translation import gettext_lazy as _
 
 from annotator.training.operations import MAX_TAG_CHARACTERS
 from annotator.training.report import Cell
@@ -8,6 +9,7 @@ from annotator.training.report import Cell
 class TryForm(forms.Form):
     # With max_length, a browser would cut a longer paste off in silence.
     text = forms.CharField(
+        label=_("Text"),
         validators=[MaxLengthValidator(MAX_TAG_CHARACTERS)],
         widget=forms.Textarea({"rows": 6, "autofocus": True, "dir": "auto"}),
     )

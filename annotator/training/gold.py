@@ -8,6 +8,7 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 from annotator.exchange.models import Import
+from annotator.labelling.check_set import DRAWN_LAST
 from annotator.labelling.models import Sentence
 from annotator.labelling.queries import (
     for_tagger,
@@ -19,9 +20,6 @@ from annotator.labelling.queries import (
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project
 from tagger.text import documents
-
-# Random draws take the lowest digests first, and at most half of the sentences.
-_DRAWN_LAST = 2**62
 
 
 @dataclass(frozen=True)
@@ -70,9 +68,7 @@ def unlabelled_sentences(project: Project) -> list[documents.Sentence]:
     if project.order == Project.Order.DOCUMENT:
         return []  # any of them may join it, when its turn comes
     window = published_sentences(project).filter(prediction__project=project)
-    rows = may_be_checked(
-        project, window.filter(state=Sentence.State.OPEN, digest__gte=_DRAWN_LAST)
-    )
+    rows = may_be_checked(project, window.filter(state=Sentence.State.OPEN, digest__gte=DRAWN_LAST))
     return [documents.Sentence(text) for text in rows.values_list("text", flat=True)]
 
 

@@ -50,7 +50,7 @@ def predict_check_set(
     model: TrainedModel, rows: Sequence[Sentence], labels: Labels, progress: Progress = unreported
 ) -> list[Prediction]:
     """A model reads each check sentence once, however many rounds it is a rival in."""
-    known = _check_predictions(model.path, tuple(labels.ids.items()))
+    known = _check_predictions(model.path, tuple(_names_now(model, labels).values()))
     if new := [row for row in rows if row.pk not in known]:
         found = predictor(model, labels)(new, progress, True)
         known.update(zip([row.pk for row in new], found, strict=True))
@@ -62,15 +62,20 @@ def _check_predictions(model: Path, labels: object) -> dict[int, Prediction]:
     return {}
 
 
-def _renamed(found: list[Prediction], model: TrainedModel, labels: Labels) -> list[Prediction]:
+def _names_now(model: TrainedModel, labels: Labels) -> dict[str, str | None]:
     names = {name: labels.name_of(pk) for name, pk in model.label_ids.items()}
+    return {then: now if now in labels.ids else None for then, now in names.items()}
+
+
+def _renamed(found: list[Prediction], model: TrainedModel, labels: Labels) -> list[Prediction]:
+    names = _names_now(model, labels)
     if all(then == now for then, now in names.items()):
         return found
 
     def renamed(spans: list[Span]) -> list[Span]:
-        return [replace(span, label=names[span.label]) for span in spans]
+        return [replace(span, label=name) for span in spans if (name := names[span.label])]
 
-    return [Prediction(renamed(one.spans), renamed(one.rivals)) for one in found]
+    return [Prediction(rivals=renamed(one.rivals)).with_spans(renamed(one.spans)) for one in found]
 
 
 @app.task(name="tag")

@@ -23,15 +23,16 @@ from annotator.projects.access import lock_project, require_role
 from annotator.projects.models import Project, Role
 from annotator.training.models import TrainedModel
 from tagger.errors import TaggerError
+from tagger.messages import Message
 from tagger.text.predictions import CAUTION_LEVELS
 
 FIRST_MODEL_AT = 10
 MAX_TAG_CHARACTERS = 200_000
-NO_ENTITIES = "There are no entities to learn from yet. Label at least one."
+NO_ENTITIES = Message("There are no entities to learn from yet. Label at least one.")
 
 Training = Literal["round", "afresh", "thorough", "final"]
 
-_NO_MODEL = "This project has no model yet. Label some sentences first."
+_NO_MODEL = Message("This project has no model yet. Label some sentences first.")
 _TAG_WITHIN_SECONDS = 120
 # Each waiting request holds one of the server's threads, and saves need the rest.
 _tag_slots = BoundedSemaphore(16)
@@ -112,14 +113,18 @@ def make_live(user: User, model: TrainedModel, pinned: bool = False) -> None:
 
 def require_files(model: TrainedModel) -> None:
     if not model.folder:
-        raise Conflict(f"Model {model.version} is too old: its files have been removed.")
+        raise Conflict(
+            "Model {version} is too old: its files have been removed.", version=model.version
+        )
 
 
 def set_caution(user: User, project: Project, level: int) -> None:
     """Trade the suggestions' recall for precision, or the reverse, from the next sentence on."""
     require_role(user, project, Role.MANAGER)
     if level not in CAUTION_LEVELS:
-        raise TaggerError(f"Caution goes from {CAUTION_LEVELS[0]} to {CAUTION_LEVELS[-1]}.")
+        raise TaggerError(
+            "Caution goes from {least} to {most}.", least=CAUTION_LEVELS[0], most=CAUTION_LEVELS[-1]
+        )
     Project.objects.filter(pk=project.pk).update(caution=level)
 
 
@@ -127,7 +132,9 @@ def tag_texts(user: User, project: Project, texts: Sequence[str]) -> list[list[d
     """The live model's spans for each text."""
     require_role(user, project, Role.ANNOTATOR)
     if sum(map(len, texts)) > MAX_TAG_CHARACTERS:
-        raise TaggerError(f"One request can hold {MAX_TAG_CHARACTERS:,} characters. Send fewer.")
+        raise TaggerError(
+            "One request can hold {limit} characters. Send fewer.", limit=f"{MAX_TAG_CHARACTERS:,}"
+        )
     if project.live_model_id is None:
         raise Conflict(_NO_MODEL)
     if not is_served("tag"):
@@ -141,7 +148,7 @@ def tag_texts(user: User, project: Project, texts: Sequence[str]) -> list[list[d
     except CeleryTimeout:
         raise Unavailable("No worker answered in time. Try again with fewer texts.") from None
     except Exception as error:  # the broker's failure, or the worker's own
-        raise Unavailable(f"Tagging failed: {error}") from error
+        raise Unavailable("Tagging failed: {error}", error=error) from error
     finally:
         _tag_slots.release()
     return spans

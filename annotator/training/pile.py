@@ -13,12 +13,12 @@ from annotator.projects.labels import Labels
 from annotator.training.downloads import predictions_folder
 from annotator.training.live import predictor
 from annotator.training.models import TrainedModel
-from tagger.errors import counted
 from tagger.formats.files import WRITERS
+from tagger.messages import Message, Plural
 from tagger.text import documents
 
 
-def run_tagging(run: Run) -> str:
+def run_tagging(run: Run) -> Message:
     project, model = run.job.project, run.job.project.live_model
     assert model is not None
     folder, done = predictions_folder(run.job), 0
@@ -39,7 +39,12 @@ def run_tagging(run: Run) -> str:
         raise
     for path in earlier:
         shutil.rmtree(path, ignore_errors=True)
-    return f"Model {model.version} tagged {counted(done, 'sentence')} that had no gold."
+    return Plural(
+        "Model {version} tagged {count} sentence that had no gold.",
+        "Model {version} tagged {count} sentences that had no gold.",
+        done,
+        version=model.version,
+    )
 
 
 def _tagged(run: Run, model: TrainedModel) -> Iterator[list[documents.Document]]:

@@ -9,6 +9,7 @@ import numpy as np
 import pygal
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
+from django.utils.translation import get_language, gettext
 from pygal.style import Style
 
 from annotator.accounts.models import User
@@ -17,6 +18,7 @@ from annotator.projects.access import get_project
 from annotator.projects.labels import Labels
 from annotator.projects.models import Label, Project, Role
 from annotator.training.models import TrainedModel
+from tagger.messages import Message
 
 Cell = tuple[int | None, int | None]
 """The label ids of a gold span and of what was found in its place; None is nothing."""
@@ -76,7 +78,6 @@ class Excerpt:
 def excerpts(mistakes: Sequence[list[Any]], labels: Labels) -> list[list[Excerpt]]:
     """For each mistake, the same stretch of text as the gold has it and as the model does."""
     texts = Sentence.objects.only("text").in_bulk({mistake[0] for mistake in mistakes})
-    by_id = {label.pk: label for label in labels.all}
     shown = []
     for pk, wanted, found in mistakes:
         text, spans = texts[pk].text, [span for span in (wanted, found) if span]
@@ -86,7 +87,7 @@ def excerpts(mistakes: Sequence[list[Any]], labels: Labels) -> list[list[Excerpt
         pair = []
         for span in (wanted, found):
             start, end = (span or spans[0])[:2]
-            label = span and by_id[span[2]]
+            label = span and labels.rows[span[2]]
             pair.append(
                 Excerpt(lead + text[first:start], text[start:end], text[end:stop] + trail, label)
             )
@@ -97,7 +98,7 @@ def excerpts(mistakes: Sequence[list[Any]], labels: Labels) -> list[list[Excerpt
 @dataclass(frozen=True)
 class Curve:
     svg: str
-    advice: str
+    advice: Message
 
 
 def learning_curve(project: Project) -> Curve | None:
@@ -110,27 +111,31 @@ def learning_curve(project: Project) -> Curve | None:
     if not points:
         return None
     step = len(points) // _CURVE_POINTS + 1
-    svg = _draw(tuple(point[:2] for point in points[::-step][::-1]))
+    svg = _draw(tuple(point[:2] for point in points[::-step][::-1]), get_language())
     entities = project.live_model.scores.get("support", 0) if project.live_model else 0
     return Curve(svg, _advice(np.array(points, dtype=float), entities))
 
 
-def _advice(points: np.ndarray, entities: int) -> str:
+def _advice(points: np.ndarray, entities: int) -> Message:
     """From a line through the last two doublings, trusting larger check sets more."""
     size, f1, checked = points[points[:, 0] >= points[-1, 0] / 4].T
     if entities < _ENTITIES_FOR_A_TREND or len(size) < 3 or size[-1] < 2 * size[0]:
-        return "It is too early to tell how much more labels will help."
+        return Message("It is too early to tell how much more labels will help.")
     gain = 100 * np.polyfit(np.log2(size), f1, 1, w=np.sqrt(checked))[0]
     if gain >= _POINTS_WORTH_A_DOUBLING:
-        return f"More labels still help: lately, twice as many added about {gain:.0f} to F1."
-    return (
+        return Message(
+            "More labels still help: lately, twice as many added about {gain} to F1.",
+            gain=round(gain),
+        )
+    return Message(
         "The curve has levelled off: twice as many labels have lately added less than a point. "
         "Correcting labels, or thorough training, may help more."
     )
 
 
 @lru_cache(maxsize=64)
-def _draw(points: tuple[tuple[int, float | None], ...]) -> str:
+def _draw(points: tuple[tuple[int, float | None], ...], language: str) -> str:
+    """`language` is the active one, and is here to be part of the cache's key."""
     most = points[-1][0]
     chart = pygal.XY(
         width=520,
@@ -144,7 +149,7 @@ def _draw(points: tuple[tuple[int, float | None], ...]) -> str:
         order_min=0,
         dots_size=3.5,
         show_legend=False,
-        x_title="Sentences trained on",
+        x_title=gettext("Sentences trained on"),
         style=Style(label_font_size=12, major_label_font_size=12, title_font_size=12),
         # The page's stylesheet draws it, and pygal's own script would come from a CDN.
         css=[],
@@ -154,5 +159,5 @@ def _draw(points: tuple[tuple[int, float | None], ...]) -> str:
     chart.add("F1", [(size, round(100 * (f1 or 0), 1)) for size, f1 in points])
     tree = chart.render_tree()
     tree.remove(tree.find("defs"))
-    tree.find("title").text = "F1 against the number of sentences trained on"
+    tree.find("title").text = gettext("F1 against the number of sentences trained on")
     return str(pygal.etree.etree.tostring(tree, encoding="unicode"))

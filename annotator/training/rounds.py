@@ -23,6 +23,7 @@ from annotator.training.window import decode_window
 from tagger.errors import TaggerError
 from tagger.learning.training import train
 from tagger.learning.updating import update
+from tagger.messages import Message
 from tagger.models.folder import OWN_ENCODER, read_config
 from tagger.models.recipes import COMPACT, FEATURES, QUICK, THOROUGH
 from tagger.models.tagger import Tagger
@@ -31,13 +32,17 @@ from tagger.text.documents import Sentence
 _UNOPPOSED = Verdict(clearly_worse=False, matches_live=True, matches_best=True)
 
 
-def run_training(run: Run) -> str:
+def run_training(run: Run) -> Message:
     project, began = run.job.project, timezone.now()
     labels = Labels(project)
     training, check = training_sentences(project, labels), load_check_set(project, labels)
     if not any(sentence.spans for sentence in training):
         held_out = any(sentence.spans for sentence in check.gold)
-        return "Every entity so far is in the check set. Label more." if held_out else NO_ENTITIES
+        return (
+            Message("Every entity so far is in the check set. Label more.")
+            if held_out
+            else NO_ENTITIES
+        )
 
     encoder = ready_encoder(run) or ""
     tuner = _tuner(project, encoder)
@@ -57,9 +62,18 @@ def run_training(run: Run) -> str:
             request_job(project, Job.Kind.SUGGEST)
     prune_jobs(project)
     tune_if_cheap(model, tagger)
+    return _outcome(model, wins)
+
+
+def _outcome(model: TrainedModel, wins: bool) -> Message:
     if model.clearly_worse:
-        return f"Model {model.version} did clearly worse on the check set, so it is not live."
-    return f"Model {model.version} is {'live' if wins else 'ready, but another has been chosen'}."
+        return Message(
+            "Model {version} did clearly worse on the check set, so it is not live.",
+            version=model.version,
+        )
+    if wins:
+        return Message("Model {version} is live.", version=model.version)
+    return Message("Model {version} is ready, but another has been chosen.", version=model.version)
 
 
 def _is_of_a_new_size(model: TrainedModel) -> bool:

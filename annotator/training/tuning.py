@@ -15,6 +15,7 @@ from annotator.training.live import tagger_of
 from annotator.training.models import TrainedModel
 from annotator.training.window import decode_window
 from tagger.learning.training import train
+from tagger.messages import Message
 from tagger.models.recipes import FEATURES, QUICK, THOROUGH
 from tagger.models.tagger import Tagger
 from tagger.text.documents import Sentence
@@ -22,7 +23,7 @@ from tagger.text.documents import Sentence
 _FIRST_AT = 200
 
 
-def run_tuning(run: Run) -> str:
+def run_tuning(run: Run) -> Message:
     project, began = run.job.project, timezone.now()
     labels = Labels(project)
     training = training_in_context(project, labels)
@@ -53,9 +54,15 @@ def run_tuning(run: Run) -> str:
                 answered_since = training_rows(project).filter(gold_at__gt=began).exists()
                 request_job(project, Job.Kind.TRAIN if answered_since else Job.Kind.SUGGEST)
     if not wins:
-        return f"Thorough model {model.version} did not beat the live model on the check set."
-    outcome = "but another has been chosen" if overruled else "and is live"
-    return f"Thorough model {model.version} won, {outcome}."
+        return Message(
+            "Thorough model {version} did not beat the live model on the check set.",
+            version=model.version,
+        )
+    if overruled:
+        return Message(
+            "Thorough model {version} won, but another has been chosen.", version=model.version
+        )
+    return Message("Thorough model {version} won, and is live.", version=model.version)
 
 
 def _encode_ahead(run: Run, model: TrainedModel) -> None:
@@ -69,7 +76,7 @@ def _encode_ahead(run: Run, model: TrainedModel) -> None:
     encoder.encode([Sentence(text) for text in texts], run.progress)
 
 
-def run_final(run: Run) -> str:
+def run_final(run: Run) -> Message:
     """Learn from all the gold but a test split, by the recipe that the live model stands on."""
     project, began = run.job.project, timezone.now()
     labels, live = Labels(project), project.live_model
@@ -84,7 +91,7 @@ def run_final(run: Run) -> str:
         run.publishing(),
     ):
         add_model(model)
-    return f"Final model {model.version} is ready to download."
+    return Message("Final model {version} is ready to download.", version=model.version)
 
 
 def tune_if_cheap(model: TrainedModel, tagger: Tagger) -> None:

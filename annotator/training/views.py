@@ -4,12 +4,12 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
-from django_htmx.http import HttpResponseClientRefresh, trigger_client_event
+from django_htmx.http import HttpResponseClientRefresh
 
 from annotator.accounts.models import SignedInRequest
 from annotator.jobs.models import Job
 from annotator.jobs.operations import active_jobs, last_finished
-from annotator.pages import errors_as_messages, errors_shown_on, render_live, submitted
+from annotator.pages import changed, errors_as_messages, errors_shown_on, render_live, submitted
 from annotator.projects.access import get_project
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project, Role
@@ -110,20 +110,20 @@ def train(request: SignedInRequest, slug: str) -> HttpResponse:
     with errors_as_messages(request):
         project = get_project(request.user, slug)
         operations.start_training(request.user, project, cast(operations.Training, kind))
-        return _changed()
+        return changed()
     return HttpResponseClientRefresh()
 
 
 @require_POST
 def cancel_training(request: SignedInRequest, slug: str) -> HttpResponse:
     operations.cancel_training(request.user, get_project(request.user, slug))
-    return _changed()
+    return changed()
 
 
 @require_POST
 def cancel_job(request: SignedInRequest, slug: str, job_id: int) -> HttpResponse:
     operations.cancel_job(request.user, get_project(request.user, slug), job_id)
-    return _changed()
+    return changed()
 
 
 @require_POST
@@ -138,7 +138,7 @@ def make_live(request: SignedInRequest, slug: str, version: int) -> HttpResponse
 def tag_pile(request: SignedInRequest, slug: str) -> HttpResponse:
     with errors_as_messages(request):
         operations.start_tagging_pile(request.user, get_project(request.user, slug))
-        return _changed()
+        return changed()
     return HttpResponseClientRefresh()
 
 
@@ -152,8 +152,3 @@ def download_predictions(request: SignedInRequest, slug: str, format: str) -> Ht
     with errors_as_messages(request):
         return downloads.predictions_file(request.user, get_project(request.user, slug), format)
     return redirect("models", slug)
-
-
-def _changed() -> HttpResponse:
-    """Have the page refresh now, and not at its next poll."""
-    return trigger_client_event(HttpResponse(status=204), "changed")

@@ -4,10 +4,11 @@ import random
 from collections.abc import Sequence
 
 import numpy as np
+from django.db.models import QuerySet
 
 from annotator.jobs.runs import Run
 from annotator.labelling.models import Sentence
-from annotator.labelling.queries import for_tagger, free_sentences, random_draws
+from annotator.labelling.queries import for_tagger, free_sentences, outdated_sentences, random_draws
 from annotator.projects.access import lock_project
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project
@@ -16,12 +17,15 @@ from annotator.training.models import Prediction, TrainedModel
 from annotator.training.operations import request_training
 from tagger.errors import TaggerError
 from tagger.learning.selection import MAX_INTAKE, WINDOW_SIZE, intake, worths
+from tagger.messages import Message, Paragraph
+from tagger.text import predictions
 
 _DRAWS_AHEAD = 30
+_OUTDATED_KEPT, _OUTDATED_NEW = 50, 100
 _ONLY_WHEN_DRAWN = -1.0
 
 
-def run_suggesting(run: Run) -> str:
+def run_suggesting(run: Run) -> Message:
     try:
         project = run.job.project
         if project.live_model is not None:
@@ -33,7 +37,7 @@ def run_suggesting(run: Run) -> str:
     except TaggerError:
         request_training(run.job.project)  # the live model no longer loads, so replace it
         raise
-    return ""
+    return Paragraph()
 
 
 def store_window(project: Project, window: Sequence[Prediction]) -> None:
@@ -47,21 +51,29 @@ def decode_window(run: Run, model: TrainedModel, moving: bool) -> list[Predictio
     labels = Labels(project)
     draws: dict[int, Sentence] = {}
     if project.order == Project.Order.DOCUMENT:
-        upcoming: Sequence[Sentence] = list(free_sentences(project).order_by("pk")[:MAX_INTAKE])
+        upcoming: Sequence[Sentence] = list(free_sentences(project)[:MAX_INTAKE])
     else:
         upcoming = _ranked(project, moving)
         # The coming random draws are decoded, but ranking them would take the hard ones away.
         draws = {row.pk: row for row in random_draws(project)[:_DRAWS_AHEAD]}
     held = Sentence.objects.filter(reservation__project=project)
-    rows = list(({row.pk: row for row in [*upcoming, *held]} | draws).values())
+    rows = list(
+        ({row.pk: row for row in [*upcoming, *held, *_outdated(project, labels)]} | draws).values()
+    )
     found = predictor(model, labels)(rows, lambda _, part: run.progress("Suggesting", part), True)
     sentences = [for_tagger(row, labels) for row in rows]
-    seen = {labels.name_of(int(pk)): count for pk, count in model.label_counts.items()}
+    counts = model.label_counts.items()
+    seen = {name: count for pk, count in counts if (name := labels.name_of(int(pk)))}
     values = worths(sentences, found, seen, np.random.default_rng())
 
     window, digests = [], set()
     for row, prediction, value in zip(rows, found, values, strict=True):
-        teaches = not row.in_check_set and row.digest not in digests
+        if row.gold is not None:
+            value = _chance_of(labels.missing_from(row.gold_label_set_id), prediction)
+        elif row.pk in draws:
+            value = _ONLY_WHEN_DRAWN
+        elif row.in_check_set or row.digest in digests:
+            value = 0
         digests.add(row.digest)
         window.append(
             Prediction(
@@ -70,7 +82,7 @@ def decode_window(run: Run, model: TrainedModel, moving: bool) -> list[Predictio
                 model=model,
                 spans=labels.pack(prediction.spans),
                 rivals=labels.pack(prediction.rivals),
-                worth=_ONLY_WHEN_DRAWN if row.pk in draws else value * teaches,
+                worth=value,
             )
         )
     return window
@@ -81,8 +93,25 @@ def _ranked(project: Project, moving: bool) -> Sequence[Sentence]:
     last = project.predictions.filter(sentence__state=Sentence.State.OPEN, worth__gte=0)
     kept = [found.sentence for found in last.select_related("sentence").order_by("-worth")]
     room = intake(len(kept)) if moving else 0
-    pile = free_sentences(project).exclude(pk__in=[row.pk for row in kept]).order_by("digest")
-    place = random.getrandbits(63)
-    fresh = list(pile.filter(digest__gte=place)[:room])
-    fresh += pile.filter(digest__lt=place)[: room - len(fresh)]
+    fresh = _some_of(free_sentences(project), room, kept)
     return [*kept[: WINDOW_SIZE - len(fresh)], *fresh]
+
+
+def _outdated(project: Project, labels: Labels) -> list[Sentence]:
+    """Of the gold from before a label was added, the likeliest to hold it and some others."""
+    rows = outdated_sentences(project, labels)
+    ranked = rows.filter(prediction__project=project).order_by("-prediction__worth")
+    kept = list(ranked[:_OUTDATED_KEPT])
+    return [*kept, *_some_of(rows, _OUTDATED_NEW, kept)]
+
+
+def _some_of(rows: QuerySet[Sentence], count: int, apart_from: list[Sentence]) -> list[Sentence]:
+    shuffled = rows.exclude(pk__in=[row.pk for row in apart_from]).order_by("digest")
+    place = random.getrandbits(63)
+    found = list(shuffled.filter(digest__gte=place)[:count])
+    return [*found, *shuffled.filter(digest__lt=place)[: count - len(found)]]
+
+
+def _chance_of(names: Sequence[str], found: predictions.Prediction) -> float:
+    spans = (*found.spans, *found.rivals)
+    return max((span.confidence or 0 for span in spans if span.label in names), default=0)

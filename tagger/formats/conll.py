@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from tagger.errors import LineError, TaggerError, counted, quoted
+from tagger.errors import LineError, TaggerError, quoted
 from tagger.formats.conll_layout import DOCSTART, NAMED_COMMENT, Layout, find_layout, split_row
 from tagger.formats.reading import Lines, ReadOptions, check_sentence, numbered, peek
+from tagger.messages import Message, Plural
 from tagger.text.documents import Document, Sentence
 from tagger.text.schemes import Tag, parse_tag, spans_to_bio, tags_to_spans
 from tagger.text.spans import clean_spans
@@ -59,7 +60,7 @@ def read(lines: Lines, options: ReadOptions) -> Iterator[Document]:
         try:
             sentence = check_sentence(_sentence(block, layout, options), options)
         except TaggerError as error:
-            raise LineError(block.line, error) from None
+            raise LineError(block.line, error.message) from None
         if sentence.text.strip():
             sentences.append(sentence)
     if sentences:
@@ -97,7 +98,11 @@ def _layout_of(sample: dict[int, str]) -> Layout:
     for number, line in sample.items():
         if len(line.split()) > 1 and not line.startswith((DOCSTART, "#")):
             raise LineError(
-                number, f"Found no column of tags such as O or B-LOC in {quoted(line)}. Add one."
+                number,
+                Message(
+                    "Found no column of tags such as O or B-LOC in {line}. Add one.",
+                    line=quoted(line),
+                ),
             )
     return Layout(" ", 1, 0, None, unspaced=is_mostly_unspaced(lines))
 
@@ -149,19 +154,40 @@ def _refuse_change_of_case(before: Tag, tag: Tag, line: int) -> None:
     """B-per and then I-PER would otherwise be read, in silence, as two spans."""
     first, second = before.label or "", tag.label or ""
     if first != second and first.lower() == second.lower() and not (tag.opens or before.closes):
-        raise LineError(line, f"{quoted(second)} continues {quoted(first)}. Spell them alike.")
+        raise LineError(
+            line,
+            Message(
+                "{second} continues {first}. Spell them alike.",
+                second=quoted(second),
+                first=quoted(first),
+            ),
+        )
 
 
-def _row_problem(line: str, cells: Sequence[str], layout: Layout) -> str:
-    if layout.tag_column is None or len(cells) != layout.width:
-        remedy = "Add the tag" if len(cells) < layout.width else "Remove the extra column"
-        return (
-            f"Found {counted(len(cells), 'column')} where other lines have {layout.width} "
-            f"({quoted(line)}). {remedy} or remove the line."
+def _row_problem(line: str, cells: Sequence[str], layout: Layout) -> Message:
+    if len(cells) < layout.width:
+        return Plural(
+            "Found {count} column where other lines have {width} ({row}). "
+            "Add the tag or remove the line.",
+            "Found {count} columns where other lines have {width} ({row}). "
+            "Add the tag or remove the line.",
+            len(cells),
+            width=layout.width,
+            row=quoted(line),
+        )
+    if layout.tag_column is None or len(cells) > layout.width:
+        return Message(
+            "Found {count} columns where other lines have {width} ({row}). "
+            "Remove the extra column or remove the line.",
+            count=len(cells),
+            width=layout.width,
+            row=quoted(line),
         )
     if not cells[layout.token_column]:
-        return f"Found no token in {quoted(line)}. Add it or remove the line."
-    return f"{quoted(cells[layout.tag_column])} is not a tag. Use O, or B- or I- and a label."
+        return Message("Found no token in {row}. Add it or remove the line.", row=quoted(line))
+    return Message(
+        "{tag} is not a tag. Use O, or B- or I- and a label.", tag=quoted(cells[layout.tag_column])
+    )
 
 
 def _sentence(block: _Block, layout: Layout, options: ReadOptions) -> Sentence:

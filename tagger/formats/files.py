@@ -16,6 +16,7 @@ import chardet
 from tagger.errors import LineError, TaggerError
 from tagger.formats import conll, jsonl, plain
 from tagger.formats.reading import Lines, ReadOptions, peek
+from tagger.messages import Message
 from tagger.text.documents import Document, Sentence, in_context
 
 READERS = {"conll": conll.read, "jsonl": jsonl.read, "text": plain.read}
@@ -29,7 +30,7 @@ _FORMAT_BY_SUFFIX = {".jsonl": "jsonl", ".ndjson": "jsonl"} | dict.fromkeys(
     (".conll", ".conllu", ".bio", ".bmes", ".iob", ".iob2"), "conll"
 )
 _JSON_DOCUMENT = re.compile(r'\s*(\[\s*[{"]|\{\s*\n)')
-_FORMATS_READ = "Spanloop reads plain text, JSONL and CoNLL."
+_FORMATS_READ = Message("Spanloop reads plain text, JSONL and CoNLL.")
 
 
 def read(
@@ -59,7 +60,11 @@ def spooled(pipe: BinaryIO) -> BinaryIO:
 
 def check_size(name: str, size: int) -> None:
     if size > MAX_FILE_BYTES:
-        raise TaggerError(f"{name} is over the limit of {MAX_FILE_BYTES >> 20} MB. Split it.")
+        raise TaggerError(
+            "{name} is over the limit of {limit} MB. Split it.",
+            name=name,
+            limit=MAX_FILE_BYTES >> 20,
+        )
 
 
 def read_documents(file: BinaryIO, name: str, options: ReadOptions) -> Iterator[Document]:
@@ -72,7 +77,11 @@ def read_documents(file: BinaryIO, name: str, options: ReadOptions) -> Iterator[
             raise TaggerError("The file is empty.")
         format = options.format or _recognise(list(sample.values()), PurePath(name).suffix.lower())
         if format not in READERS:
-            raise TaggerError(f'There is no format "{format}". Choose from {", ".join(READERS)}.')
+            raise TaggerError(
+                'There is no format "{format}". Choose from {choices}.',
+                format=format,
+                choices=", ".join(READERS),
+            )
         documents = READERS[format](lines, options)
         first = next(documents, None)
         if first is None:
@@ -80,9 +89,9 @@ def read_documents(file: BinaryIO, name: str, options: ReadOptions) -> Iterator[
         yield first
         yield from documents
     except LineError as error:
-        raise TaggerError(f"{name}, {error}") from None
+        raise TaggerError("{name}, {error}", name=name, error=error) from None
     except TaggerError as error:
-        raise TaggerError(f"{name}: {error}") from None
+        raise TaggerError("{name}: {error}", name=name, error=error) from None
 
 
 def _detect_encoding(file: BinaryIO) -> str:
@@ -98,7 +107,7 @@ def _detect_encoding(file: BinaryIO) -> str:
         prefer_superset=True,
     )["encoding"]
     if encoding is None:
-        raise TaggerError(f"This is a binary file, not text. {_FORMATS_READ}")
+        raise TaggerError("This is a binary file, not text. {formats}", formats=_FORMATS_READ)
     # UTF-8 with a stray byte passes for another encoding, and all of it would be garbled.
     return (
         encoding if encoding.lower().startswith("utf") or not _is_mostly_utf8(content) else "utf-8"
@@ -116,15 +125,18 @@ def _decode(file: BinaryIO, encoding: str) -> Lines:
     try:
         for number, line in enumerate(TextIOWrapper(file, encoding, newline=""), 1):
             if "\0" in line:
-                raise LineError(number, "Found a NUL character. Remove it.")
+                raise LineError(number, Message("Found a NUL character. Remove it."))
             yield line.removeprefix("\ufeff") if number == 1 else line
     except LookupError:
-        raise TaggerError(f'There is no encoding "{encoding}". Try utf-8 or gb18030.') from None
+        raise TaggerError(
+            'There is no encoding "{encoding}". Try utf-8 or gb18030.', encoding=encoding
+        ) from None
     except UnicodeError as error:
         if isinstance(error, UnicodeDecodeError):
             number += error.object.count(b"\n", 0, error.start)
         raise LineError(
-            number + 1, f"This is not {encoding} text. Save the file as UTF-8."
+            number + 1,
+            Message("This is not {encoding} text. Save the file as UTF-8.", encoding=encoding),
         ) from None
 
 
@@ -136,5 +148,7 @@ def _recognise(lines: list[str], suffix: str) -> str:
     if conll.recognise(lines):
         return "conll"
     if suffix in (".csv", ".tsv", ".ann"):
-        raise TaggerError(f"This looks like a table. {_FORMATS_READ} Save the texts as a .txt.")
+        raise TaggerError(
+            "This looks like a table. {formats} Save the texts as a .txt.", formats=_FORMATS_READ
+        )
     return _FORMAT_BY_SUFFIX.get(suffix, "text")

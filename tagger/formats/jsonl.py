@@ -42,7 +42,7 @@ def read(lines: Lines, options: ReadOptions) -> Iterator[Document]:
             try:
                 document = _read_record(_parse(line), options, language)
             except TaggerError as error:
-                raise LineError(number, error) from None
+                raise LineError(number, error.message) from None
             if document.sentences:
                 yield document
 
@@ -76,8 +76,10 @@ def _parse(line: str) -> dict[str, Any]:
         record = orjson.loads(line)
     except orjson.JSONDecodeError as error:
         raise TaggerError(
-            f"This is not valid JSON ({error.msg}, at column {error.colno}). "
-            "Each line must hold one whole record."
+            "This is not valid JSON ({reason}, at column {column}). "
+            "Each line must hold one whole record.",
+            reason=error.msg,
+            column=error.colno,
         ) from None
     if not isinstance(record, dict):
         raise TaggerError('Expected a record such as {"text": "…"}, one to a line.')
@@ -91,7 +93,9 @@ def _check_storable(value: object, depth: int = 0) -> None:
             raise TaggerError("The record holds a NUL character (\\u0000). Remove it.")
     elif isinstance(value, dict | list):
         if depth > MAX_META_DEPTH:
-            raise TaggerError(f"The record is nested more than {MAX_META_DEPTH} deep. Flatten it.")
+            raise TaggerError(
+                "The record is nested more than {limit} deep. Flatten it.", limit=MAX_META_DEPTH
+            )
         for inner in [*value, *value.values()] if isinstance(value, dict) else value:
             if not isinstance(inner, int):
                 _check_storable(inner, depth + 1)
@@ -133,21 +137,24 @@ def _read_record(
 def _refuse_foreign_labels(record: dict[str, Any], *, has_spans: bool) -> None:
     if record.get("answer") in ("reject", "ignore"):
         raise TaggerError(
-            f'The record\'s "answer" is "{record["answer"]}", so its spans are not gold. '
-            "Remove the record, or import the file as text."
+            'The record\'s "answer" is "{answer}", so its spans are not gold. '
+            "Remove the record, or import the file as text.",
+            answer=record["answer"],
         )
     for key in () if has_spans else _FOREIGN_LABEL_KEYS:
         values = record.get(key)
         if isinstance(values, list | dict) and values:
             raise TaggerError(
-                f'The record has "{key}" but no "spans". Give labels as "spans": '
-                '[{"start": 0, "end": 5, "label": "LOC"}], or import the file as text.'
+                'The record has "{key}" but no "spans". Give labels as "spans": {example}, '
+                "or import the file as text.",
+                key=key,
+                example='[{"start": 0, "end": 5, "label": "LOC"}]',
             )
 
 
 def _as_list(value: object, name: str) -> list[Any]:
     if not isinstance(value, list):
-        raise TaggerError(f'"{name}" must be a list, not {quoted(value)}.')
+        raise TaggerError('"{name}" must be a list, not {value}.', name=name, value=quoted(value))
     return value
 
 
@@ -159,7 +166,8 @@ def _read_span(item: Any) -> Span:
         case [start, end, str(label)] if _is_whole(start) and _is_whole(end):
             return Span(int(start), int(end), label)
     raise TaggerError(
-        f'A span needs whole numbers "start" and "end" and a "label", not {quoted(item, 60)}.'
+        'A span needs whole numbers "start" and "end" and a "label", not {item}.',
+        item=quoted(item, 60),
     )
 
 
@@ -181,5 +189,5 @@ def _read_tokens(tokens: object, text: str) -> list[Range] | None:
             case [int(start), int(end)] | {"start": int(start), "end": int(end)}:
                 words.append(text[start:end])
             case _:
-                raise TaggerError(f"A token must be a string, not {quoted(token)}.")
+                raise TaggerError("A token must be a string, not {token}.", token=quoted(token))
     return locate_words(words, text)

@@ -19,7 +19,9 @@ def read(lines: Lines, options: ReadOptions) -> Iterator[Document]:
             try:
                 check_sentence(sentence, options)
             except TaggerError as error:
-                raise LineError(first_line + text.count("\n", 0, sentence.start), error) from None
+                raise LineError(
+                    first_line + text.count("\n", 0, sentence.start), error.message
+                ) from None
         yield Document(text, sentences)
         first_line += text.count("\n")
 

@@ -50,14 +50,16 @@ def peek(lines: Lines, count: int) -> tuple[dict[int, str], Lines]:
 def check_sentence(sentence: Sentence, options: ReadOptions) -> Sentence:
     if len(sentence.text) > MAX_SENTENCE_LENGTH:
         raise TaggerError(
-            f"This sentence has {len(sentence.text):,} characters, and the limit is "
-            f"{MAX_SENTENCE_LENGTH:,}. Split it."
+            "This sentence has {length} characters, and the limit is {limit}. Split it.",
+            length=f"{len(sentence.text):,}",
+            limit=f"{MAX_SENTENCE_LENGTH:,}",
         )
     if options.allowed_labels is not None:
         used = {span.label for span in sentence.spans or ()}.union(sentence.known_labels or ())
         if unknown := used - options.allowed_labels:
             raise TaggerError(
-                f'The label "{min(unknown)}" is not one of '
-                f"{', '.join(sorted(options.allowed_labels))}. Add the label, or correct it."
+                'The label "{label}" is not one of {choices}. Add the label, or correct it.',
+                label=min(unknown),
+                choices=", ".join(sorted(options.allowed_labels)),
             )
     return sentence

@@ -12,7 +12,7 @@ from tagger.models.devices import in_parts
 from tagger.models.inputs import Inputs, alone, group_by_length
 from tagger.models.recipes import Schedule
 from tagger.models.tagger import Tagger
-from tagger.progress import Progress
+from tagger.progress import Progress, stage
 
 # The skip layer reads hundreds of inputs straight into each score, so it takes smaller steps.
 _SKIP_RATE = 0.25
@@ -63,7 +63,7 @@ def fit(
     limit = _MAX_TOKENS_WHILE_TUNING if tuned else 8192
     batches = _shuffled_batches(epoch, inputs.lengths, schedule.batch_size, limit, random)
     for step, sentences in enumerate(islice(batches, steps)):
-        progress("Fine-tuning" if tuned else "Training", step / steps)
+        progress(stage("Fine-tuning") if tuned else stage("Training"), step / steps)
         in_parts(add_gradient, sentences.tolist(), begin=optimiser.zero_grad)
         torch.nn.utils.clip_grad_norm_(dense, _MAX_GRADIENT, foreach=True)
         if network.features.weight.grad is not None:

@@ -21,7 +21,11 @@ def choose_device(name: str = "auto") -> torch.device:
         numbers = range(torch.accelerator.device_count())
         available += [accelerator.type, *(f"{accelerator.type}:{number}" for number in numbers)]
     if name not in available:
-        raise TaggerError(f'This machine has no device "{name}". Use auto, {", ".join(available)}.')
+        raise TaggerError(
+            'This machine has no device "{name}". Use auto, {choices}.',
+            name=name,
+            choices=", ".join(available),
+        )
     return torch.device(name)
 
 

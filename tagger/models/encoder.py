@@ -62,7 +62,9 @@ class Encoder:
             self._cutter = Cutter(self._tokenizer, min(_MAX_PIECES, positions))
         except (AttributeError, OSError, ValueError, SafetensorError) as error:
             reason = str(error).strip().partition("\n")[0]
-            raise TaggerError(f"The encoder {name} could not be loaded: {reason}") from error
+            raise TaggerError(
+                "The encoder {name} could not be loaded: {reason}", name=name, reason=reason
+            ) from error
         self.name, self.folder, self.device, self.tunable = name, folder, device, tunable
         if not tunable:
             for weight in model.parameters():  # and not the buffers, which may hold positions

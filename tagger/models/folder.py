@@ -34,11 +34,13 @@ class Config(_Versioned):
 
 def read_config(folder: Path) -> Config:
     if not (folder / CONFIG).is_file():
-        raise TaggerError(f"{folder} is not a model: it has no {CONFIG}.")
+        raise TaggerError("{folder} is not a model: it has no {file}.", folder=folder, file=CONFIG)
     content = (folder / CONFIG).read_bytes()
     try:
         if _Versioned.model_validate_json(content).format_version > FORMAT_VERSION:
-            raise TaggerError(f"The model in {folder} needs a newer Spanloop. Upgrade it.")
+            raise TaggerError(
+                "The model in {folder} needs a newer Spanloop. Upgrade it.", folder=folder
+            )
         return Config.model_validate_json(content)
     except ValidationError as error:
         raise damaged(folder, error) from error
@@ -54,7 +56,9 @@ def encoder_of(folder: Path, config: Config) -> str | None:
 
 def damaged(folder: Path, error: Exception) -> TaggerError:
     reason = str(error).partition("\n")[0]
-    return TaggerError(f"The model in {folder} is damaged ({reason}). Train it again.")
+    return TaggerError(
+        "The model in {folder} is damaged ({reason}). Train it again.", folder=folder, reason=reason
+    )
 
 
 def signed(card: str) -> str:
@@ -68,10 +72,12 @@ def check_destination(folder: Path) -> None:
         names = {path.name for path in folder.iterdir()} if folder.is_dir() else {folder.name}
         only_model_files = names - {CARD, OWN_ENCODER} == {CONFIG, WEIGHTS}
         if names and not (only_model_files and b'"recipe"' in (folder / CONFIG).read_bytes()):
-            raise TaggerError(f"{folder} holds something other than a model. Name a new folder.")
+            raise TaggerError(
+                "{folder} holds something other than a model. Name a new folder.", folder=folder
+            )
         if CARD in names:
             card = (folder / CARD).read_text(encoding="utf-8", errors="replace")
             if card != signed(card.rpartition("\n<!--")[0]):
                 raise TaggerError(
-                    f"{folder / CARD} has been edited. Move it, or name a new folder."
+                    "{card} has been edited. Move it, or name a new folder.", card=folder / CARD
                 )

@@ -1,7 +1,6 @@
 """Choosing a pretrained encoder, and getting its files. Imports no torch."""
 
 import io
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +23,9 @@ _SMALL_FILES = ["*config.json", "*token*.json", "vocab.*", "merges.txt", "*.mode
 def encoder_for(language: str, recipe: Recipe = QUICK) -> str:
     code = language.lower().replace("_", "-").split("-")[0]
     if len(code) > 3:
-        raise TaggerError(f'"{language}" is not a language code. Use one such as en or zh.')
+        raise TaggerError(
+            '"{language}" is not a language code. Use one such as en or zh.', language=language
+        )
     return (
         _SMALL_ENGLISH
         if recipe.encoder_depth and code == "en"
@@ -53,7 +54,10 @@ def fetch_encoder(name: str, progress: Progress = unreported) -> Path:
     """The encoder's folder, after a download if one is needed."""
     if folder := find_encoder(name):
         return folder
-    report = partial(progress, f"Downloading {name}")
+
+    def report(share: float) -> None:
+        progress("Downloading the encoder", share)
+
     report(0.0)
 
     class Bar(tqdm):  # type: ignore[type-arg]
@@ -72,6 +76,8 @@ def fetch_encoder(name: str, progress: Progress = unreported) -> Path:
     except Exception as error:  # the hub's client has no one base class for its failures
         reason = str(error).strip().partition("\n")[0] or type(error).__name__
         raise TaggerError(
-            f"The encoder {name} is not a folder here and could not be downloaded: {reason}"
+            "The encoder {name} is not a folder here and could not be downloaded: {reason}",
+            name=name,
+            reason=reason,
         ) from error
     return Path(weights).parent

@@ -73,5 +73,9 @@ RECIPES = {recipe.name: recipe for recipe in (QUICK, COMPACT, THOROUGH, FEATURES
 
 def recipe_named(name: str) -> Recipe:
     if name not in RECIPES:
-        raise TaggerError(f'There is no recipe "{name}". Choose from {", ".join(RECIPES)}.')
+        raise TaggerError(
+            'There is no recipe "{name}". Choose from {choices}.',
+            name=name,
+            choices=", ".join(RECIPES),
+        )
     return RECIPES[name]

@@ -43,7 +43,9 @@ def clean_label(label: str) -> str:
     name = " ".join(label.split())
     if not name or len(name) > MAX_LABEL_LENGTH or "\0" in name:
         raise TaggerError(
-            f"{quoted(label)} cannot be a label. Use 1 to {MAX_LABEL_LENGTH} characters of text."
+            "{label} cannot be a label. Use 1 to {limit} characters of text.",
+            label=quoted(label),
+            limit=MAX_LABEL_LENGTH,
         )
     return name
 
@@ -54,8 +56,9 @@ def clean_spans(spans: Iterable[Span], text: str) -> list[Span]:
     for first, second in pairwise(cleaned):
         if first.overlaps(second):
             raise TaggerError(
-                f"The spans {_describe(first, text)} and {_describe(second, text)} overlap. "
-                "Keep one of them."
+                "The spans {first} and {second} overlap. Keep one of them.",
+                first=_describe(first, text),
+                second=_describe(second, text),
             )
     return cleaned
 
@@ -63,12 +66,17 @@ def clean_spans(spans: Iterable[Span], text: str) -> list[Span]:
 def _clean_span(span: Span, text: str) -> Span:
     if span.start < 0 or span.end > len(text):
         raise TaggerError(
-            f"The span [{span.start}, {span.end}) lies outside its text, which has {len(text)} "
-            "characters. Offsets count Unicode code points from 0."
+            "The span [{start}, {end}) lies outside its text, which has {length} characters. "
+            "Offsets count Unicode code points from 0.",
+            start=span.start,
+            end=span.end,
+            length=len(text),
         )
     start, end = trim(text, span.start, span.end)
     if span.start >= span.end or start == end:
-        raise TaggerError(f"The span [{span.start}, {span.end}) covers no text. Remove it.")
+        raise TaggerError(
+            "The span [{start}, {end}) covers no text. Remove it.", start=span.start, end=span.end
+        )
     return replace(span, start=start, end=end, label=clean_label(span.label))
 
 

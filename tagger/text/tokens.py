@@ -79,9 +79,11 @@ def locate_words(words: Iterable[str], text: str) -> list[Range]:
     for word in words:
         start = text.find(word, position)
         if not word or start < 0 or text[position:start].strip():
-            raise TaggerError(f"The token {quoted(word)} does not come next in the text.")
+            raise TaggerError("The token {word} does not come next in the text.", word=quoted(word))
         position = start + len(word)
         tokens.append((start, position))
     if text[position:].strip():
-        raise TaggerError(f"The tokens leave out the text's end, {quoted(text[position:])}.")
+        raise TaggerError(
+            "The tokens leave out the text's end, {rest}.", rest=quoted(text[position:])
+        )
     return tokens

@@ -34,6 +34,9 @@ class Caller:
         body = {"spans": [span.as_dict() for span in spans], **fields}
         return self.call("PUT", f"/sentences/{sentence['id']}/annotation", body)
 
+    def ask(self, sentence, what, method="POST", **body):
+        return self.call(method, f"/sentences/{sentence['id']}/{what}", body)
+
     def skip(self, sentence):
         return self.call("PUT", f"/sentences/{sentence['id']}/skip", {})
 

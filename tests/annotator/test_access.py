@@ -1,5 +1,6 @@
 """Every route, as an admin, an annotator, an outsider and a stranger."""
 
+import json
 import subprocess
 import sys
 
@@ -23,8 +24,14 @@ ROUTES = {
     ("GET", "projects/<str:slug>/data"): ADMINS,
     ("GET", "projects/<str:slug>/export.<str:format>"): ADMINS,
     ("GET", "projects/<str:slug>/settings"): ADMINS,
-    ("POST", "projects/<str:slug>/labels"): ADMINS,
-    ("POST", "projects/<str:slug>/labels/<int:label_id>"): ADMINS,
+    ("GET", "projects/<str:slug>/guide"): MEMBERS,
+    ("POST", "projects/<str:slug>/flags/<int:flag_id>/resolve"): ADMINS,
+    ("GET", "projects/<str:slug>/labels"): ADMINS,
+    ("POST", "projects/<str:slug>/labels/add"): ADMINS,
+    ("GET", "projects/<str:slug>/labels/<int:label_id>"): ADMINS,
+    ("POST", "projects/<str:slug>/labels/<int:label_id>/merge"): ADMINS,
+    ("POST", "projects/<str:slug>/labels/<int:label_id>/delete"): ADMINS,
+    ("POST", "projects/<str:slug>/labels/<int:label_id>/restore"): ADMINS,
     ("POST", "projects/<str:slug>/train"): ADMINS,
     ("POST", "projects/<str:slug>/train/cancel"): ADMINS,
     ("POST", "projects/<str:slug>/models/<int:version>/live"): ADMINS,
@@ -43,6 +50,14 @@ ROUTES = {
     ("POST", "api/projects/<slug>/tag"): MEMBERS,
     ("PUT", "api/sentences/<id>/annotation"): MEMBERS,
     ("PUT", "api/sentences/<id>/skip"): MEMBERS,
+    ("PUT", "api/sentences/<id>/withdrawal"): MEMBERS,
+    ("PUT", "api/sentences/<id>/flag"): MEMBERS,
+    ("POST", "api/sentences/<id>/open"): MEMBERS,
+    ("POST", "api/sentences/<id>/precedents"): MEMBERS,
+    ("GET", "api/sentences/<id>/surroundings"): MEMBERS,
+    ("POST", "api/sentences/<id>/split"): MEMBERS,
+    ("POST", "api/sentences/<id>/join"): MEMBERS,
+    ("POST", "api/projects/<slug>/labels"): ADMINS,
     ("POST", "api/projects/<slug>/train"): ADMINS,
     ("DELETE", "api/projects/<slug>/train"): ADMINS,
     ("GET", "api/projects/<slug>/jobs/<id>"): ADMINS,
@@ -53,8 +68,17 @@ ROUTES = {
     ("GET", "api/projects/<slug>/predictions"): ADMINS,
     ("POST", "api/projects/<slug>/predictions"): ADMINS,
 }
-PUBLIC = {"accounts/login/", "accounts/logout/", "accounts/setup/<str:code>"}
+PUBLIC = {"accounts/login/", "accounts/logout/", "accounts/setup/<str:code>", "appearance"}
 API_DOCS = {"api/", "api/docs", "api/openapi.json"}
+BODY = {
+    "spans": [],
+    "texts": [],
+    "phrases": [],
+    "version": 1,
+    "offset": 4,
+    "comment": "",
+    "name": "PER",
+}
 ALLOWED = "allowed"
 EXPECTED = {
     "admin": dict.fromkeys([MEMBERS, ADMINS, SITE_ADMINS, SIGNED_IN], ALLOWED),
@@ -75,7 +99,8 @@ def test_every_route_is_in_the_table():
 
 @pytest.mark.parametrize("role", [*EXPECTED, "stranger"])
 def test_each_role_reaches_only_what_it_may(role, project, admin, ann, upload, work):
-    upload(corpus(2, first=50), mode="text")
+    upload("One left. Two came. Three stayed.")
+    flag = Sentence.objects.first().flags.create(project=project, user=ann.user)
     job = upload(corpus(12))
     work(["loop"])
     admin.call("POST", "/projects/news/predictions")
@@ -97,13 +122,14 @@ def test_each_role_reaches_only_what_it_may(role, project, admin, ann, upload, w
             "<int:version>": 1,
             "<version>": 1,
             "<int:job_id>": job.pk,
-            "<id>": job.pk if "jobs" in route else Sentence.objects.first().pk,
+            "<id>": job.pk
+            if "jobs" in route
+            else Sentence.objects.exclude(state="retired").first().pk,
+            "<int:flag_id>": flag.pk,
         }.items():
             path = path.replace(part, str(value))
         if route.startswith("api/"):
-            response = api.generic(
-                method, path, '{"spans": [], "texts": [], "version": 1}', "application/json"
-            )
+            response = api.generic(method, path, json.dumps(BODY), "application/json")
         else:
             response = pages.generic(method, path)
         if role == "stranger":

@@ -2,6 +2,8 @@
 
 from playwright.sync_api import expect
 
+from tests.support import sentences_in
+
 _BOX_OF_CHARACTER = """(offset) => {
   const sentence = document.getElementById("sentence");
   const walker = document.createTreeWalker(sentence, NodeFilter.SHOW_TEXT);
@@ -28,10 +30,23 @@ class Editor:
         return self.sentence.text_content()
 
     def marks(self, selector="mark"):
-        found = self.sentence.locator(selector).all()
-        return [
-            (m.text_content(), m.locator("[data-label]").get_attribute("data-label")) for m in found
-        ]
+        read = "marks => marks.map((mark) => [mark.textContent, mark.dataset.label])"
+        return [tuple(mark) for mark in self.sentence.locator(selector).evaluate_all(read)]
+
+    @property
+    def selected(self):
+        return self.page.evaluate(
+            """() => document.querySelector("mark.focused")?.textContent
+              ?? [...CSS.highlights.get("chosen") ?? []].join()"""
+        )
+
+    @property
+    def notes(self):
+        return self.page.locator("#notes")
+
+    def gold(self):
+        address = self.page.url.partition("/label")[0]
+        return sentences_in(self.page.request.get(f"{address}/export.jsonl").body())
 
     def point(self, offset, across=0.5):
         box = self.page.evaluate(_BOX_OF_CHARACTER, offset)

@@ -23,9 +23,8 @@ def children_of(process):
 def correct(editor, gold):
     """Turn what is on screen into the gold, as a careful person would."""
     while wrong := [mark for mark in editor.marks() if mark not in phrases(gold)]:
-        editor.sentence.locator("mark").nth(editor.marks().index(wrong[0])).locator(
-            "button"
-        ).click()
+        editor.sentence.locator("mark").nth(editor.marks().index(wrong[0])).click()
+        editor.page.locator("#menu-remove").click()
     for span, phrase in zip(gold.spans, phrases(gold), strict=True):
         if phrase not in editor.marks():
             editor.drag(span.start, span.end)
@@ -80,10 +79,17 @@ def test_a_new_user_closes_the_loop(page, tmp_path, encoder, language, demo):
         expect(page.locator("#model")).to_contain_text("Model")
         assert editor.marks(".suggested")
         assert editor.sentence.locator("mark").first.evaluate(
-            "mark => getComputedStyle(mark).borderTopStyle == 'dashed'"
+            "mark => getComputedStyle(mark).borderBottomStyle == 'dashed'"
         )
 
+        editor.press("Home", "2")
+        shown, version = editor.marks(), settled(api, "letters")["model"]["version"]
+        api.post("/projects/letters/train")
+        expect(page.locator("#model")).to_contain_text(f"Model {version + 1}")
+        assert editor.marks() == shown
+
         page.get_by_role("link", name="Dashboard").click()
+        expect(page.locator("#pace")).to_contain_text("last 15 answers")
         expect(page.locator("#progress")).to_contain_text("15 of 60")
         expect(page.locator("#live-model")).to_contain_text("BiLSTM-CRF")
         expect(page.locator("#scores tbody tr")).to_have_count(2)

@@ -10,11 +10,14 @@ export function connect(userId) {
   return async (method, path, body) => {
     // Read each time, because signing in again changes it.
     const csrf = document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "";
+    const json = body && JSON.stringify(body);
     try {
       const response = await fetch(`/api/${path}`, {
         method,
         headers: { "Content-Type": "application/json", "X-CSRFToken": csrf, "X-User": `${userId}` },
-        body: body && JSON.stringify(body),
+        body: json,
+        // A save that has just been made still goes out if the tab closes. Its size is limited.
+        keepalive: method === "PUT" && (json?.length ?? 0) < 20_000,
         signal: AbortSignal.timeout(TIMEOUT_MS),
       });
       return { status: response.status, body: await response.json() };

@@ -1,26 +1,36 @@
 // The shapes that the editor's modules share. Every offset counts Unicode code points.
 
 /** @typedef {{start: number, end: number}} Extent */
+/** @typedef {Extent & {backward?: boolean}} Chosen A selection. A backward one grows at its start. */
 /** @typedef {Extent & {label: string, confidence?: number | null}} Span */
 /** @typedef {Span & {suggested?: boolean}} Mark A span on screen. */
-/** @typedef {{id: number, name: string, key: string, colour: number}} Label */
+/** @typedef {1 | -1} Step */
+/** @typedef {{id: number, name: string, key: string, colour: number, description: string}} Label */
 /** @typedef {{revision: number, spans: Span[] | null}} Annotation Null spans are a skip. */
+/** @typedef {"queue" | "document" | "revisit"} Mode Where the next sentences come from. */
+/** @typedef {{id: number, document: number, text: string, state: string, spans: Span[]}} Passage */
 
 /**
  * @typedef {object} Sentence
  * @property {number} id
  * @property {string} text
  * @property {[number, number][]} tokens
+ * @property {string} before
+ * @property {string} after
  * @property {boolean} blind
  * @property {Span[]} suggestions
- * @property {{spans: Span[]}[]} [alternatives] The runner-up readings.
+ * @property {{spans: Span[]}[]} alternatives The runner-up readings.
+ * @property {Span[]} rivals Spans that the model passed over.
  * @property {Annotation | null} annotation
+ * @property {string[]} missing_labels
+ * @property {string | null} flag
  */
 
 /**
  * @typedef {object} Project
  * @property {string} slug
  * @property {Label[]} labels
+ * @property {Record<string, string | null>} former_labels
  * @property {number} label_set
  * @property {number} sentences
  * @property {number} done
@@ -29,15 +39,35 @@
  */
 
 /**
- * An answer on its way to the server.
+ * What the page carries.
+ * @typedef {object} Start
+ * @property {number} userId
+ * @property {string} storagePrefix
+ * @property {number} held
+ * @property {Mode} mode
+ * @property {boolean} mayManage
+ * @property {Project} project
+ * @property {Sentence[]} upcoming
+ * @property {Sentence[]} history
+ */
+
+/**
+ * A change on its way to the server.
  * @typedef {object} Save
  * @property {string} key
  * @property {number} madeAt
  * @property {Sentence} sentence
- * @property {Span[] | null} spans
- * @property {number} revision
- * @property {number} labelSet
- * @property {number} activeMs
+ * @property {"annotation" | "skip" | "withdrawal" | "flag"} kind
+ * @property {{revision?: number, spans?: Span[], comment?: string | null, [field: string]: unknown}} body
+ */
+
+/**
+ * What is shown, apart from the work itself.
+ * @typedef {object} Display
+ * @property {boolean} tags
+ * @property {boolean} guide
+ * @property {string} hint
+ * @property {{typed: string, active: number, typing: boolean, order?: Label[]} | null} menu
  */
 
 /** @typedef {{status: number, body: any}} Reply Status 0 means that the server was not reached. */

@@ -20,7 +20,7 @@ def test_an_admin_adds_an_annotator_who_can_sign_in(client, admin, project):
     assert "already exists" in client.post("/people", {"username": "bo", "password": "x" * 9}).text
     client.post("/accounts/login/", {"username": "bo", "password": "long enough"})
     page = client.get("/").text
-    assert "Sign out bo" in page
+    assert ">bo</button>" in page
     assert "News" in page
 
 

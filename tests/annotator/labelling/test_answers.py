@@ -2,7 +2,7 @@ import pytest
 
 from annotator.exchange.exporting import export_gold
 from annotator.models import Revision, Sentence
-from annotator.projects.labels import add_labels, rename_label
+from annotator.projects.label_changes import add_labels, change_label
 from tagger.text.spans import Span
 from tests.support import marked
 
@@ -80,7 +80,7 @@ def test_a_skip_does_not_take_an_answer_away(ann, sentence):
 
 def test_an_answer_made_before_the_labels_changed_is_taken_as_it_was_meant(project, ann, sentence):
     label_set = ann.project()["label_set"]
-    rename_label(None, project.labels.get(name="PER"), "PERSON")
+    change_label(None, project.labels.get(name="PER"), name="PERSON")
     add_labels(None, project, ["DATE"])
     assert ann.save(sentence, [ADA], label_set=label_set).json()["spans"][0]["label"] == "PERSON"
     assert Sentence.objects.get(pk=sentence["id"]).gold_label_set_id == label_set

@@ -3,7 +3,7 @@ import pytest
 from annotator.exchange.exporting import describe_export, export_gold
 from annotator.models import Project
 from annotator.projects.demos import DEMOS, open_demo
-from annotator.projects.labels import add_labels, rename_label
+from annotator.projects.label_changes import add_labels, change_label
 from annotator.projects.operations import create_project
 from tagger.errors import TaggerError
 from tests.support import corpus, marked
@@ -38,8 +38,8 @@ def test_gold_and_the_live_model_follow_a_renamed_label(project, ann, upload, wo
     work()
     label = project.labels.get(name="LOC")
     with pytest.raises(TaggerError, match="already a label"):
-        rename_label(None, label, "PER")
-    rename_label(None, label, "PLACE")
+        change_label(None, label, name="PER")
+    change_label(None, label, name="PLACE")
     assert "B-LOC" not in "".join(export_gold(None, project, "conll"))
     assert {span["label"] for span in ann.next()[0]["suggestions"]} == {"PER", "PLACE"}
     client.force_login(ann.user)
@@ -55,12 +55,12 @@ def test_an_export_says_which_sentences_came_before_a_label(project, upload):
 
 def test_users_text_stays_text_on_every_page(project, admin, upload, work, client):
     markup = "</script><img src=x>"
-    Project.objects.update(name=markup, description=markup)
+    Project.objects.update(name=markup, description=markup, guidelines=markup)
     upload([marked(f"{markup} {n} [Ada|{markup}]") for n in range(12)])
     upload(markup)
     work()
     client.force_login(admin.user)
-    for page in ("", "label", "data", "settings"):
+    for page in ("", "label", "data", "settings", "labels", "guide"):
         html = client.get(f"/projects/news/{page}").text
         assert "&lt;img src=x&gt;" in html
         assert "<img src=x>" not in html

@@ -5,7 +5,8 @@ import pytest
 from django.test import Client
 
 from annotator.models import TrainedModel
-from annotator.projects.labels import Labels, rename_label
+from annotator.projects.label_changes import change_label
+from annotator.projects.labels import Labels
 from annotator.training import checking, report
 from annotator.training.history import _is_milestone
 from tagger.text.spans import Span
@@ -92,7 +93,7 @@ def test_mistakes_are_counted_by_kind_and_shown_as_text(project, admin, upload, 
     upload(corpus(60, first=100))
     work()
     person, place = Labels(project).all
-    rename_label(None, person, "Person")
+    change_label(None, person, name="Person")
     matrix = report.confusion_matrix(project.live_model, Labels(project))
     wrong = {cell: count for _, cells in matrix["rows"] for cell, _, count in cells if count}
     assert wrong == {(place.pk, person.pk): 1, (None, person.pk): 1, (place.pk, place.pk): 1}

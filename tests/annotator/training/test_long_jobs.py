@@ -10,7 +10,8 @@ import torch
 import tagger
 from annotator.jobs.runs import Run, run_next
 from annotator.models import Job, Sentence
-from annotator.projects.labels import Labels, add_labels, rename_label
+from annotator.projects.label_changes import add_labels, change_label
+from annotator.projects.labels import Labels
 from annotator.training import live, tuning
 from annotator.training.checking import Verdict
 from annotator.training.gold import training_in_context
@@ -89,7 +90,7 @@ def test_labels_may_change_during_thorough_training(
 
     def change_labels(run, stage, share):
         if (stage, share) == ("Fine-tuning", 0):
-            rename_label(None, Labels(project).all[0], "Person")
+            change_label(None, Labels(project).all[0], name="Person")
             add_labels(None, project, ["ORG"])
         real(run, stage, share)
 

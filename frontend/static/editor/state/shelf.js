@@ -4,6 +4,9 @@ export const randomKey = () => crypto.getRandomValues(new Uint32Array(3)).join("
 
 /** @template T */
 export class Shelf {
+  /** @type {Set<string>} The keys of what the browser had no room for. */
+  refused = new Set();
+
   /**
    * @param {Storage} storage
    * @param {string} prefix
@@ -27,13 +30,15 @@ export class Shelf {
   put(key, value) {
     try {
       this.storage.setItem(this.prefix + key, JSON.stringify(value));
+      this.refused.delete(key);
     } catch {
-      // Full storage must not stop the save itself, and the page warns before it closes unsaved.
+      this.refused.add(key); // full storage must not stop the save itself
     }
   }
 
   /** @param {string} key */
   remove(key) {
+    this.refused.delete(key);
     this.storage.removeItem(this.prefix + key);
   }
 }

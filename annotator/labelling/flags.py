@@ -1,0 +1,38 @@
+"""Flags: sentences that someone wants an admin to look at."""
+
+from collections.abc import Sequence
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from annotator.accounts.models import User
+from annotator.labelling.models import Flag, Sentence
+from annotator.projects.access import may_manage, require_role
+from annotator.projects.models import Project, Role
+
+MAX_COMMENT_LENGTH = 2000
+
+
+@transaction.atomic
+def set_flag(user: User, sentence: Sentence, comment: str | None) -> None:
+    """Replace the user's flag on a sentence. None takes it away."""
+    require_role(user, sentence.project, Role.ANNOTATOR)
+    sentence.flags.filter(user=user, resolved=False).delete()
+    if comment is not None:
+        sentence.flags.create(project=sentence.project, user=user, comment=comment.strip())
+
+
+def resolve_flag(user: User, flag: Flag) -> None:
+    require_role(user, flag.project, Role.MANAGER)
+    Flag.objects.filter(pk=flag.pk).update(resolved=True)
+
+
+def open_flags(user: User, project: Project) -> QuerySet[Flag]:
+    """Newest first. An annotator sees only their own."""
+    flags = project.flags.filter(resolved=False).select_related("sentence", "user").order_by("-pk")
+    return flags if may_manage(user, project) else flags.filter(user=user)
+
+
+def own_comments(user: User, sentences: Sequence[Sentence]) -> dict[int, str]:
+    flags = Flag.objects.filter(sentence__in=sentences, user=user, resolved=False)
+    return dict(flags.values_list("sentence", "comment"))

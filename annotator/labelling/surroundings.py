@@ -1,0 +1,91 @@
+"""The text around a sentence."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models.functions import Left, Right
+
+from annotator.accounts.models import User
+from annotator.labelling.models import Sentence
+from annotator.labelling.queries import published_sentences
+from annotator.projects.access import may_manage, require_role
+from annotator.projects.labels import Labels
+from annotator.projects.models import Project, Role
+from tagger.text.spans import Span
+
+_NEIGHBOUR_CHARACTERS = 240
+_SENTENCES_A_SIDE = 20
+_PASSAGE_CHARACTERS = 2000
+
+
+def beside(project: Project, position: int | OuterRef, later: bool) -> QuerySet[Sentence]:
+    """The sentences on one side of a place, nearest first."""
+    rows = published_sentences(project)
+    if later:
+        return rows.filter(position__gt=position).order_by("position")
+    return rows.filter(position__lt=position).order_by("-position")
+
+
+def neighbours(project: Project, sentences: Sequence[Sentence]) -> dict[int, tuple[str, str]]:
+    """By sentence, the end of the one before it in its document and the start of the next."""
+    before, after = (
+        Subquery(beside(project, OuterRef("position"), later).values("pk")[:1])
+        for later in (False, True)
+    )
+    rows = Sentence.objects.filter(pk__in=[sentence.pk for sentence in sentences])
+    places = list(rows.values_list("pk", "document", before, after))
+    limit = _NEIGHBOUR_CHARACTERS + 1
+    near = Sentence.objects.filter(pk__in=[pk for place in places for pk in place[2:] if pk])
+    ends, starts = {}, {}
+    for pk, document, end, start in near.values_list(
+        "pk", "document", Right("text", limit), Left("text", limit)
+    ):
+        ends[pk, document] = f"…{end[1:]}" if len(end) == limit else end
+        starts[pk, document] = _shortened(start, _NEIGHBOUR_CHARACTERS)
+    return {
+        pk: (ends.get((earlier, document), ""), starts.get((later, document), ""))
+        for pk, document, earlier, later in places
+    }
+
+
+@dataclass(frozen=True)
+class Passage:
+    id: int
+    document: int
+    text: str
+    state: str
+    spans: list[Span]
+
+
+def passages_around(user: User, sentence: Sentence) -> list[Passage]:
+    """The sentence among its neighbours. An annotator sees no spans but their own."""
+    project = sentence.project
+    require_role(user, project, Role.ANNOTATOR)
+    before, after = (
+        list(
+            beside(project, sentence.position, later).defer("tokens", "columns")[:_SENTENCES_A_SIDE]
+        )
+        for later in (False, True)
+    )
+    rows = [*reversed(before), sentence, *after]
+    own = (
+        user.revision_set.filter(sentence__in=rows).order_by("pk").values_list("sentence", "spans")
+    )
+    gold = {row.pk: row.gold for row in rows} if may_manage(user, project) else {}
+    spans = gold | dict(own)
+    labels = Labels(project)
+    return [
+        Passage(
+            row.pk,
+            row.document_id,
+            _shortened(row.text, _PASSAGE_CHARACTERS),
+            row.state,
+            [s for s in labels.unpack(spans.get(row.pk) or []) if s.end <= _PASSAGE_CHARACTERS],
+        )
+        for row in rows
+    ]
+
+
+def _shortened(text: str, limit: int) -> str:
+    return f"{text[:limit]}…" if len(text) > limit else text
