@@ -64,9 +64,8 @@ def save_annotation(user: User, sentence: Sentence, answer: Answer) -> Revision 
     labels = Labels(project)
     revision = _unsaved_revision(user, sentence, answer, labels)
     with transaction.atomic():
-        if answer.withdraws:
-            lock_project(project)  # as it reserves the sentence again
-        sentence = Sentence.objects.select_for_update(no_key=True).get(pk=sentence.pk)
+        lock_project(project)  # first, as all do that change reservations
+        sentence = Sentence.objects.get(pk=sentence.pk)
         revisions = list(sentence.revisions.order_by("pk"))
         if any(earlier.source_id for earlier in revisions):
             require_role(user, project, Role.MANAGER)  # imported gold is never handed out
@@ -107,24 +106,29 @@ def recent_sentences(user: User, project: Project, count: int) -> list[Sentence]
     return [
         sentence
         for sentence, revision in reversed(latest.items())
-        if not revision.withdrawn and sentence.state != Sentence.State.RETIRED
+        if sentence.state != Sentence.State.RETIRED
+        # A skip is over once it is withdrawn, or a colleague has answered.
+        and (revision.spans is not None or sentence.state == Sentence.State.SKIPPED)
+        and not revision.withdrawn
     ]
 
 
 def _unsaved_revision(user: User, sentence: Sentence, answer: Answer, labels: Labels) -> Revision:
     project = sentence.project
-    late = answer.label_set not in (None, project.label_set_id)
-    if late and not project.label_sets.filter(pk=answer.label_set or 0).exists():
-        raise TaggerError("This project has no label set {number}.", number=answer.label_set)
+    as_of = None
+    if answer.label_set not in (None, project.label_set_id):
+        as_of = project.label_sets.filter(pk=answer.label_set or 0).first()
+        if as_of is None:
+            raise TaggerError("This project has no label set {number}.", number=answer.label_set)
     spans = None if answer.spans is None else clean_spans(answer.spans, sentence.text)
     return Revision(
         sentence=sentence,
         project=project,
         user=user,
-        spans=None if spans is None else labels.pack(spans, late),
+        spans=None if spans is None else labels.pack(spans, as_of),
         withdrawn=answer.withdraws,
-        suggestions=labels.pack(answer.suggestions or (), late=True),
-        label_set_id=answer.label_set if late else project.label_set_id,
+        suggestions=labels.pack(answer.suggestions or (), as_of or project.label_set),
+        label_set=as_of or project.label_set,
         active_ms=answer.active_ms,
         idempotency_key=answer.idempotency_key,
     )

@@ -25,8 +25,7 @@ def next_sentences(
     user, after = request.user, None
     project = get_project(user, slug)
     if options.revisit:
-        sentences = handout.sentences_to_revisit(user, project)[: options.count]
-        return describe(user, project, list(sentences))
+        return describe(user, project, handout.next_to_revisit(user, project, options.count))
     if options.after is not None:
         after = get_object_or_404(Sentence, project=project, pk=options.after)
     return describe(user, project, handout.next_sentences(user, project, options.count, after))
@@ -86,23 +85,25 @@ def passages(request: SignedInRequest, id: int) -> list[surroundings.Passage]:
 
 @router.post("/sentences/{id}/split", response=schemas.CutOut)
 def split(request: SignedInRequest, id: int, body: schemas.SplitIn) -> schemas.CutOut:
-    """Replace a sentence with two, which are reserved for you to answer."""
+    """Replace a sentence with two, which take over its answers."""
     sentence = answers.get_sentence(request.user, id)
-    cut = cuts.split_sentence(request.user, sentence, body.offset, as_spans(body.spans))
+    cut = cuts.split_sentence(request.user, sentence, body.offset)
     return _describe_cut(request, cut)
 
 
 @router.post("/sentences/{id}/join", response=schemas.CutOut)
 def join(request: SignedInRequest, id: int, body: schemas.JoinIn) -> schemas.CutOut:
-    """Replace a sentence and its neighbour with one, which is reserved for you to answer."""
+    """Replace a sentence and its neighbour with one. It keeps an answer that both had."""
     sentence = answers.get_sentence(request.user, id)
-    cut = cuts.join_sentences(request.user, sentence, not body.previous, as_spans(body.spans))
+    cut = cuts.join_sentences(request.user, sentence, not body.previous)
     return _describe_cut(request, cut)
 
 
 def _describe_cut(request: SignedInRequest, cut: cuts.Cut) -> schemas.CutOut:
     new = describe(request.user, cut.new[0].project, cut.new).sentences
-    return schemas.CutOut(sentences=new, retired=[sentence.pk for sentence in cut.old])
+    return schemas.CutOut(
+        sentences=new, retired={sentence.pk: sentence.start for sentence in cut.old}
+    )
 
 
 def _save(

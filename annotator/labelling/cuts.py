@@ -1,7 +1,7 @@
 """Splitting and joining sentences that were cut wrongly.
 
-The old sentences retire with their revisions. Their spans come back as suggestions on the new
-ones, which the person who made the cut then answers.
+The old sentences retire with their revisions, and the new ones take over their answers. Where only
+one of two joined sentences had an answer, its spans become suggestions.
 """
 
 from collections.abc import Iterable, Sequence
@@ -15,16 +15,20 @@ from django.db.models.functions import Substr
 from annotator.accounts.models import User
 from annotator.errors import Conflict
 from annotator.exchange.models import Import
-from annotator.labelling.gold import set_gold
+from annotator.labelling.gold import refresh_gold, set_gold, standing
 from annotator.labelling.handout import hold, open_sentence
-from annotator.labelling.models import Document, Flag, Reservation, Sentence, digest_of
+from annotator.labelling.models import Document, Flag, Reservation, Revision, Sentence, digest_of
 from annotator.labelling.suggesting import with_suggestions
 from annotator.labelling.surroundings import beside
 from annotator.projects.labels import Labels, StoredSpans
+from annotator.training.operations import request_training
 from tagger.errors import TaggerError
 from tagger.formats.reading import MAX_SENTENCE_LENGTH
-from tagger.text.spans import Range, Span, clean_spans, trim
+from tagger.text.spans import Range, trim
 from tagger.text.tokens import tokenize
+
+_Rows = list[list[Any]]
+"""Tokens or stored spans: anything that begins with a start and an end."""
 
 
 class Cut(NamedTuple):
@@ -33,31 +37,25 @@ class Cut(NamedTuple):
 
 
 @transaction.atomic
-def split_sentence(
-    user: User, sentence: Sentence, offset: int, spans: Sequence[Span] | None = None
-) -> Cut:
-    """Begin a new sentence at the token that starts at `offset`. `spans` are those on screen."""
+def split_sentence(user: User, sentence: Sentence, offset: int) -> Cut:
+    """Begin a new sentence at the token that starts at `offset`."""
     sentence = open_sentence(user, sentence)
-    if offset not in [start for start, _ in sentence.tokens or tokenize(sentence.text)][1:]:
+    tokens = sentence.tokens or tokenize(sentence.text)
+    if offset not in [start for start, _ in tokens][1:]:
         raise TaggerError("Choose the first word of the second sentence.")
-    carried = _spans_of(user, sentence, spans)
-    if any(start < offset < end for start, end, *_ in carried):
-        raise TaggerError("A span lies across that place. Shorten it first.")
-    parts = [(0, _end_before(sentence, offset)), (offset, len(sentence.text))]
-    return _recut(user, [sentence], sentence.text, parts, carried)
+    # The space between the two is left out, unless a file made it a token.
+    end = max(trim(sentence.text, 0, offset)[1], *(end for _, end in tokens if end <= offset))
+    return _recut(user, [sentence], sentence.text, [(0, end), (offset, len(sentence.text))])
 
 
 @transaction.atomic
-def join_sentences(
-    user: User, sentence: Sentence, later: bool, spans: Sequence[Span] | None = None
-) -> Cut:
+def join_sentences(user: User, sentence: Sentence, later: bool) -> Cut:
     """Join a sentence to the next one of its document, or to the one before."""
     sentence = open_sentence(user, sentence)
     other = beside(sentence.project, sentence.position, later).first()
     if other is None or other.document_id != sentence.document_id:
-        raise Conflict("Its document has no sentence on that side.")
-    other = open_sentence(user, other)
-    first, second = (sentence, other) if later else (other, sentence)
+        raise Conflict("There is no sentence to join: the document begins or ends here.")
+    first, second = sorted([sentence, open_sentence(user, other)], key=lambda row: row.start)
     length = second.start + len(second.text) - first.start
     if length > MAX_SENTENCE_LENGTH:
         raise TaggerError(
@@ -65,63 +63,97 @@ def join_sentences(
         )
     document = Document.objects.filter(pk=first.document_id)
     text = document.values_list(Substr("text", first.start + 1, length), flat=True).get()
-    carried = [
-        span
-        for row in (first, second)
-        for span in _moved(
-            _spans_of(user, row, spans if row == sentence else None), row.start - first.start
-        )
-    ]
-    return _recut(user, [first, second], text, [(0, length)], carried)
+    return _recut(user, [first, second], text, [(0, length)])
 
 
-def _end_before(sentence: Sentence, offset: int) -> int:
-    """The space between the two is left out, unless the file made it a token."""
-    ends = [end for _, end in sentence.tokens or () if end <= offset]
-    return max([trim(sentence.text, 0, offset)[1], *ends])
-
-
-def _spans_of(user: User, sentence: Sentence, on_screen: Sequence[Span] | None) -> StoredSpans:
-    labels = Labels(sentence.project)
-    if on_screen is not None:
-        return labels.pack(clean_spans(on_screen, sentence.text), late=True)
-    (shown,) = with_suggestions(user, sentence.project, [sentence], labels)
-    answer = shown.revision.spans if shown.revision else None
-    return labels.pack(shown.suggestions) if answer is None else answer
-
-
-def _recut(
-    user: User, old: Sequence[Sentence], text: str, parts: Sequence[Range], spans: StoredSpans
-) -> Cut:
+def _recut(user: User, old: Sequence[Sentence], text: str, parts: Sequence[Range]) -> Cut:
     """Offsets count in `text`, which runs from the first old sentence to the last."""
-    first = old[0]
-    tokens = [token for row in old for token in _moved(row.tokens or [], row.start - first.start)]
-    columns = [cells for row in old for cells in row.columns or ()]
-    new = []
-    for start, end in parts:
-        inside = [start <= token[0] < end for token in tokens]
-        row = Sentence.objects.create(
-            project=first.project,
-            source_id=first.source_id,
-            document_id=first.document_id,
-            start=first.start + start,
-            text=text[start:end],
-            digest=digest_of(text[start:end]),
-            tokens=_moved(compress(tokens, inside), -start) or None,
-            columns=list(compress(columns, inside)) or None,
-            imported_suggestions=_moved((s for s in spans if start <= s[0] < end), -start) or None,
-            # Text that a model may have learned from cannot score it.
-            in_check_set=all(row.in_check_set for row in old),
-        )
-        hold(user, row)
-        new.append(row)
+    project = old[0].project
+    labels = Labels(project)
+    answers, suggested = _whole_answers(user, old, labels), _shown(user, old, labels)
+    new = [_new_sentence(old, text, part, suggested) for part in parts]
+    for answer, spans in answers:
+        if sum(len(_within(spans, part)) for part in parts) < len(spans):
+            raise TaggerError("A saved span lies across that place. Shorten it, and save, first.")
+        for row, part in zip(new, parts, strict=True):
+            row.revisions.create(
+                project=project,
+                user_id=answer.user_id,
+                source_id=answer.source_id,
+                spans=_within(spans, part),
+                label_set_id=answer.label_set_id,
+            )
     for row in old:
-        set_gold(row, Sentence.State.RETIRED)
+        if set_gold(row, Sentence.State.RETIRED):
+            request_training(project)
+    for row in new:
+        refresh_gold(row, list(row.revisions.order_by("pk")), labels)
+        if row.state == Sentence.State.OPEN:
+            hold(user, row)
     Reservation.objects.filter(sentence__in=old).delete()
     Flag.objects.filter(sentence__in=old).update(sentence=new[0])
-    Import.objects.filter(pk=first.source_id).update(sentences=F("sentences") + len(new) - len(old))
+    Import.objects.filter(pk=old[0].source_id).update(
+        sentences=F("sentences") + len(new) - len(old)
+    )
     return Cut(old, new)
 
 
-def _moved(rows: Iterable[list[Any]], by: int) -> list[list[Any]]:
+def _whole_answers(
+    user: User, old: Sequence[Sentence], labels: Labels
+) -> list[tuple[Revision, StoredSpans]]:
+    """For each person who answered them all: the answer that knew fewest labels, and all spans."""
+    given = [standing(list(row.revisions.order_by("pk"))) for row in old]
+    whole = []
+    for person in {person: None for answers in given for person in answers}:
+        own = [a[person] for a in given if person in a and a[person].spans is not None]
+        if len(own) == len(old):
+            least = max(own, key=lambda answer: len(labels.missing_from(answer.label_set_id)))
+            whole.append((least, _joined(old, [answer.spans for answer in own])))
+        elif own and person not in (None, user.pk):
+            raise Conflict("A colleague has answered that sentence.")
+    return whole
+
+
+def _shown(user: User, old: Sequence[Sentence], labels: Labels) -> StoredSpans:
+    handouts = with_suggestions(user, old[0].project, old, labels)
+    answers = [one.revision.spans if one.revision else None for one in handouts]
+    pairs = zip(handouts, answers, strict=True)
+    return _joined(
+        old, [labels.pack(one.suggestions) if own is None else own for one, own in pairs]
+    )
+
+
+def _new_sentence(
+    old: Sequence[Sentence], text: str, part: Range, suggested: StoredSpans
+) -> Sentence:
+    first, (start, end) = old[0], part
+    tokens = _joined(old, [row.tokens for row in old])
+    columns = (cells for row in old for cells in row.columns or ())
+    return Sentence.objects.create(
+        project=first.project,
+        source_id=first.source_id,
+        document_id=first.document_id,
+        start=first.start + start,
+        text=text[start:end],
+        digest=digest_of(text[start:end]),
+        tokens=_within(tokens, part) or None,
+        columns=list(compress(columns, (start <= token[0] < end for token in tokens))) or None,
+        imported_suggestions=_within(suggested, part) or None,
+        # Text that a model may have learned from cannot score it.
+        in_check_set=all(row.in_check_set for row in old),
+        was_gold=any(row.was_gold or row.gold is not None for row in old),
+        blind=all(row.blind for row in old),
+    )
+
+
+def _joined(old: Sequence[Sentence], each: Sequence[_Rows | None]) -> _Rows:
+    pairs = zip(old, each, strict=True)
+    return [row for one, rows in pairs for row in _moved(rows or [], one.start - old[0].start)]
+
+
+def _within(rows: _Rows, part: Range) -> _Rows:
+    return _moved((row for row in rows if part[0] <= row[0] and row[1] <= part[1]), -part[0])
+
+
+def _moved(rows: Iterable[list[Any]], by: int) -> _Rows:
     return [[start + by, end + by, *rest] for start, end, *rest in rows]

@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 
 from annotator.accounts.models import User
 from annotator.labelling.models import Flag, Sentence
+from annotator.labelling.surroundings import beside
 from annotator.projects.access import may_manage, require_role
 from annotator.projects.models import Project, Role
 
@@ -17,6 +18,8 @@ MAX_COMMENT_LENGTH = 2000
 def set_flag(user: User, sentence: Sentence, comment: str | None) -> None:
     """Replace the user's flag on a sentence. None takes it away."""
     require_role(user, sentence.project, Role.ANNOTATOR)
+    if sentence.state == Sentence.State.RETIRED:  # the flag goes to what has taken its place
+        sentence = beside(sentence.project, sentence.position + 1, later=False)[0]
     sentence.flags.filter(user=user, resolved=False).delete()
     if comment is not None:
         sentence.flags.create(project=sentence.project, user=user, comment=comment.strip())

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from django.db.models import F
+from django.db.models import Count, F
 from django.utils import timezone
 
 from annotator.exchange.models import Import
 from annotator.labelling.mentions import record_mentions
 from annotator.labelling.models import Revision, Sentence
-from annotator.labelling.queries import sentences_in
+from annotator.labelling.queries import published_sentences
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project
 
@@ -31,10 +31,16 @@ def refresh_gold(sentence: Sentence, revisions: Sequence[Revision], labels: Labe
     return set_gold(sentence, Sentence.State.DONE, max(answers, key=lambda answer: answer.pk))
 
 
-def reconsider_disputes(project: Project) -> None:
-    """People who differed only over a merged or deleted label now agree."""
-    labels = Labels(project)
-    for sentence in sentences_in(project, Sentence.State.DISPUTED).select_for_update(no_key=True):
+def reconsider_agreement(project: Project) -> None:
+    """Whether people agree can change when a label is merged, deleted or restored."""
+    labels, answers = Labels(project), project.revisions.filter(user__isnull=False)
+    shared = (
+        answers.values("sentence")
+        .annotate(people=Count("user", distinct=True))
+        .filter(people__gt=1)
+        .values("sentence")
+    )
+    for sentence in published_sentences(project).filter(pk__in=shared):
         refresh_gold(sentence, list(sentence.revisions.order_by("pk")), labels)
 
 
@@ -45,7 +51,8 @@ def set_gold(sentence: Sentence, state: Sentence.State, answer: Revision | None 
     sentence.state, sentence.gold_at = state, timezone.now() if answer else None
     sentence.gold = answer.spans if answer else None
     sentence.gold_label_set_id = answer.label_set_id if answer else None
-    sentence.save(update_fields=["state", "gold", "gold_label_set", "gold_at"])
+    sentence.was_gold |= change < 0
+    sentence.save(update_fields=["state", "gold", "gold_label_set", "gold_at", "was_gold"])
     if before[0]:
         sentence.mention_set.all().delete()
     record_mentions([sentence])

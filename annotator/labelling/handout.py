@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from annotator.accounts.models import User
@@ -19,6 +19,7 @@ from annotator.projects.models import Project, Role
 RESERVED_FOR = timedelta(minutes=30)
 
 _RESERVED_AT_ONCE = 25  # keeps each transaction short
+_KEPT_BEHIND = 15
 
 
 def next_sentences(
@@ -38,22 +39,30 @@ def next_sentences(
 
 
 def sentences_to_revisit(user: User, project: Project) -> QuerySet[Sentence]:
-    """The user's gold from before a label was added, the likeliest to hold it first."""
+    """The user's gold from before a label was added."""
     require_role(user, project, Role.ANNOTATOR)
     answers = Revision.objects.filter(sentence=OuterRef("pk"), spans__isnull=False)
     own, imported = Exists(answers.filter(user=user)), ~Exists(answers.filter(user__isnull=False))
     sentences = outdated_sentences(project, Labels(project))
-    mine = sentences.filter(own | imported if may_manage(user, project) else own)
-    return mine.order_by(F("prediction__worth").desc(nulls_last=True), "position")
+    return sentences.filter(own | imported if may_manage(user, project) else own)
+
+
+def next_to_revisit(user: User, project: Project, count: int) -> list[Sentence]:
+    """The likeliest to hold the new label, of those that the model has read; then any."""
+    sentences = sentences_to_revisit(user, project)
+    read = project.predictions.filter(Exists(sentences.filter(pk=OuterRef("sentence"))))
+    found = [one.sentence for one in read.select_related("sentence").order_by("-worth")[:count]]
+    others = sentences.exclude(pk__in=[sentence.pk for sentence in found]).order_by("position")
+    return [*found, *others[: count - len(found)]]
 
 
 @transaction.atomic
 def open_sentence(user: User, sentence: Sentence) -> Sentence:
-    """Reserve a sentence of the user's choice, unless it is a colleague's. Returns it locked."""
+    """Reserve a sentence of the user's choice, unless it is a colleague's. Returns it afresh."""
     project = sentence.project
     require_role(user, project, Role.ANNOTATOR)
     _renew(user, project)
-    sentence = Sentence.objects.select_for_update(no_key=True).get(pk=sentence.pk)
+    sentence = Sentence.objects.get(pk=sentence.pk)
     if sentence.state == Sentence.State.RETIRED:
         raise Gone
     given = standing(list(sentence.revisions.order_by("pk")))
@@ -103,8 +112,9 @@ def _renew(user: User, project: Project) -> Project:
 
 
 def _chosen(user: User, project: Project, count: int) -> list[Sentence]:
-    own = project.reservations.filter(user=user).select_related("sentence").order_by("pk")
-    held = [reservation.sentence for reservation in own[:count]]
+    own = project.reservations.filter(user=user).select_related("sentence")
+    # An answer that has just been taken back is where the person left off.
+    held = [one.sentence for one in own.order_by("-sentence__was_gold", "pk")[:count]]
     while len(held) < count and (sentence := _choose(user, project)):
         hold(user, sentence)
         held.append(sentence)
@@ -143,6 +153,13 @@ def _following(user: User, project: Project, count: int, after: Sentence) -> lis
         if sentence.pk not in held:
             _take_turn(project, sentence)
             hold(user, sentence)
+    # Some of those left behind may have answers on their way, so the latest stay reserved.
+    behind = project.reservations.filter(user=user, sentence__state=Sentence.State.OPEN).exclude(
+        sentence__in=[after, *found]
+    )
+    project.reservations.filter(
+        pk__in=list(behind.order_by("-pk").values_list("pk", flat=True)[_KEPT_BEHIND:])
+    ).delete()
     return found
 
 

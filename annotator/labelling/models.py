@@ -55,6 +55,8 @@ class Sentence(models.Model):
     gold = models.JSONField(null=True)
     gold_label_set = models.ForeignKey(LabelSet, models.RESTRICT, null=True, db_index=False)
     gold_at = models.DateTimeField(null=True)
+    # Its text has had gold and lost it, so a model may have learned from it.
+    was_gold = models.BooleanField(default=False)
 
     class Meta:
         indexes = [

@@ -78,7 +78,8 @@ def random_draws(project: Project) -> QuerySet[Sentence]:
 
 def may_be_checked(project: Project, sentences: QuerySet[Sentence]) -> QuerySet[Sentence]:
     tests = project.imports.filter(split=Import.Split.TEST)
-    return sentences.filter(~has_gold_twin(project), in_check_set=False).exclude(source__in=tests)
+    unlearned = sentences.filter(~has_gold_twin(project), was_gold=False)
+    return unlearned.filter(in_check_set=False).exclude(source__in=tests)
 
 
 def for_tagger(sentence: Sentence, labels: Labels) -> documents.Sentence:

@@ -47,12 +47,14 @@ class AlternativeOut(_Plain):
 class AnnotationOut(_Plain):
     revision: int = Field(description="0 once it has been withdrawn")
     spans: list[SpanSchema] | None = Field(description="null is a skip")
+    label_set: int | None = None
     edits: Edits | None = Field(None, description="What was done to the suggestions")
 
 
 class SentenceOut(_Plain):
     id: int
     text: str
+    start: int = Field(description="Where it begins in its document")
     tokens: list[tuple[int, int]]
     before: str = Field(description="The end of the sentence before it in its document")
     after: str = Field(description="The start of the next")
@@ -70,7 +72,7 @@ class SentencesOut(_Plain):
 
 
 class CutOut(SentencesOut):
-    retired: list[int]
+    retired: dict[int, int] = Field(description="The old sentences' ids, each with its start")
 
 
 class PassageOut(_Plain):
@@ -116,15 +118,11 @@ class PhrasesIn(_Plain):
     phrases: list[_Text] = Field(max_length=1000)
 
 
-class _CutIn(_Plain):
-    spans: list[SuggestionSchema] | None = Field(None, description="To carry over as suggestions")
-
-
-class SplitIn(_CutIn):
+class SplitIn(_Plain):
     offset: StrictInt = Field(description="Where the second sentence's first token starts")
 
 
-class JoinIn(_CutIn):
+class JoinIn(_Plain):
     previous: bool = Field(False, description="Join it to the sentence before, and not the next")
 
 
@@ -139,6 +137,7 @@ def describe(user: User, project: Project, sentences: Sequence[Sentence]) -> Sen
         {
             "id": item.sentence.pk,
             "text": item.sentence.text,
+            "start": item.sentence.start,
             "tokens": item.sentence.tokens or tokenize(item.sentence.text),
             "before": around[item.sentence.pk][0],
             "after": around[item.sentence.pk][1],
@@ -160,5 +159,10 @@ def describe_answer(revision: Revision | None, labels: Labels) -> AnnotationOut:
         return AnnotationOut(revision=0, spans=None, edits=None)
     spans = None if revision.spans is None else labels.unpack(revision.spans)
     return AnnotationOut.model_validate(
-        {"revision": revision.pk, "spans": spans, "edits": revision.edits}
+        {
+            "revision": revision.pk,
+            "spans": spans,
+            "label_set": revision.label_set_id,
+            "edits": revision.edits,
+        }
     )

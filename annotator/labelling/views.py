@@ -75,9 +75,9 @@ def editor(request: SignedInRequest, slug: str) -> HttpResponse:
 
 
 def _first_sentences(request: SignedInRequest, project: Project) -> tuple[str, list[Sentence]]:
-    user, wanted = request.user, request.GET.get("sentence", "")
+    user, wanted = request.user, request.GET.get("sentence", "")[:18]
     if "revisit" in request.GET:
-        return "revisit", list(handout.sentences_to_revisit(user, project)[:_HELD_SENTENCES])
+        return "revisit", handout.next_to_revisit(user, project, _HELD_SENTENCES)
     chosen = published_sentences(project).filter(pk=wanted).first() if wanted.isdecimal() else None
     if chosen is None:
         return "queue", handout.next_sentences(user, project, _HELD_SENTENCES)

@@ -135,4 +135,6 @@ class MergeForm(forms.Form):
         others = Label.objects.filter(pk__in=Labels(label.project).ids.values()).exclude(
             pk=label.pk
         )
-        self.fields["into"] = forms.ModelChoiceField(others.order_by("name"), label=_("Merge into"))
+        self.fields["into"] = forms.ModelChoiceField(
+            others.order_by("name"), label=_("Merge into"), empty_label=_("Choose a label")
+        )

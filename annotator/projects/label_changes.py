@@ -8,7 +8,7 @@ from django.db import transaction
 
 from annotator.accounts.operations import Actor
 from annotator.errors import Conflict
-from annotator.labelling.gold import reconsider_disputes
+from annotator.labelling.gold import reconsider_agreement
 from annotator.projects.access import lock_project, require_role
 from annotator.projects.labels import Labels
 from annotator.projects.models import Label, LabelSet, Project, Role
@@ -59,6 +59,8 @@ def change_label(actor: Actor, label: Label, **fields: str | int) -> None:
         label.project.labels.filter(key=key).update(key=before.key)
     former = sorted({*before.former_names, before.name} - {name})
     Label.objects.filter(pk=label.pk).update(name=name, former_names=former, **fields)
+    if name != before.name:
+        _put_in_force(label.project, Labels(label.project).all)
 
 
 @transaction.atomic
@@ -75,7 +77,7 @@ def retire_label(actor: Actor, label: Label, successor: Label | None = None) -> 
         raise Conflict("An import may be using this label. Try again once it has finished.")
     Label.objects.filter(pk=label.pk).update(retired=True, successor=successor, key="")
     _put_in_force(project, [other for other in labels.all if other != label])
-    reconsider_disputes(project)
+    reconsider_agreement(project)
     request_training(project)
 
 
@@ -87,7 +89,8 @@ def restore_label(actor: Actor, label: Label) -> None:
         _free_name(label, label.name, labels)
         label.retired, label.successor = False, None
         _admit(label, labels.all)
-        _put_in_force(label.project, labels.all)
+        _put_in_force(label.project, sorted(labels.all, key=lambda other: other.pk))
+        reconsider_agreement(label.project)
         request_training(label.project)
 
 
@@ -108,7 +111,8 @@ def _admit(label: Label, in_use: list[Label]) -> None:
 
 def _put_in_force(project: Project, labels: Sequence[Label]) -> None:
     ids = [label.pk for label in labels]
-    project.label_set = LabelSet.objects.create(project=project, label_ids=ids)
+    names = {label.name: label.pk for label in labels}
+    project.label_set = LabelSet.objects.create(project=project, label_ids=ids, names=names)
     project.save(update_fields=["label_set"])
 
 

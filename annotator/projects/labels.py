@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
-from annotator.projects.models import Label, Project
+from annotator.projects.models import Label, LabelSet, Project
 from tagger.errors import TaggerError, quoted
 from tagger.text.spans import Span
 
@@ -46,11 +46,11 @@ class Labels:
         )
         return {name: pk for name, pk in named if name not in self.ids}
 
-    def pack(self, spans: Iterable[Span], late: bool = False) -> StoredSpans:
-        """A `late` answer was made under earlier labels, so it may name a deleted one."""
-        former = {name: pk for name, pk in self.former_ids.items() if late or self.current(pk)}
+    def pack(self, spans: Iterable[Span], as_of: LabelSet | None = None) -> StoredSpans:
+        """An answer that was made under an earlier label set means the labels of that time."""
+        former = {name: pk for name, pk in self.former_ids.items() if as_of or self.current(pk)}
         try:
-            return pack_spans(spans, former | self.ids)
+            return pack_spans(spans, former | self.ids | (as_of.names if as_of else {}))
         except KeyError as error:
             raise TaggerError(
                 "{label} is not a label of this project. Its labels are: {choices}.",

@@ -97,3 +97,5 @@ class LabelSet(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="label_sets")
     label_ids = models.JSONField(default=list)
+    # The ids by the names of the time, since a name may have passed to another label.
+    names = models.JSONField(default=dict)

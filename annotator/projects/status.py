@@ -52,7 +52,7 @@ def _worker_notice() -> Notice | None:
     return _notice(
         "warning",
         Message(
-            "A worker is not running, so training and imports have to wait. "
+            "A background worker is down, so training and imports have to wait. "
             "Labelling goes on, and is saved."
         ),
     )

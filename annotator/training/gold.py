@@ -48,7 +48,8 @@ def training_in_context(
 
 
 def _held_out(project: Project, with_check_set: bool) -> list[QuerySet[Sentence, Any]]:
-    digests = published_sentences(project).values("digest")
+    # Retired sentences count too: their text lives on in their parts.
+    digests = Sentence.objects.filter(project=project).values("digest")
     tests = digests.filter(_in_test_split(project))
     return [tests] if with_check_set else [tests, digests.filter(in_check_set=True)]
 

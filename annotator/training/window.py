@@ -1,6 +1,7 @@
 """The window of upcoming sentences, kept decoded and ranked so that "next" never waits."""
 
 import random
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -62,8 +63,10 @@ def decode_window(run: Run, model: TrainedModel, moving: bool) -> list[Predictio
     )
     found = predictor(model, labels)(rows, lambda _, part: run.progress("Suggesting", part), True)
     sentences = [for_tagger(row, labels) for row in rows]
-    counts = model.label_counts.items()
-    seen = {name: count for pk, count in counts if (name := labels.name_of(int(pk)))}
+    seen = Counter[str]()
+    for pk, count in model.label_counts.items():
+        if name := labels.name_of(int(pk)):
+            seen[name] += count
     values = worths(sentences, found, seen, np.random.default_rng())
 
     window, digests = [], set()

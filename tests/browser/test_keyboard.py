@@ -46,7 +46,7 @@ def test_a_long_text_with_forty_labels_is_usable_from_the_keyboard(start, page):
     part = "[Ada Byron|{}] went over the hill and far away, and came home by the sea. "
     editor = start("".join(part.format(names[n % 40]) for n in range(300)), labels=",".join(names))
     editor.press(",", "/")
-    page.keyboard.type("nd 3")
+    page.keyboard.type("kind 3")
     editor.press("ArrowDown", "Enter")
     expect(page.locator("mark.focused")).to_be_in_viewport()
     assert editor.marks("mark:not(.suggested)") == [("Ada Byron", "Kind 30")]
@@ -84,6 +84,10 @@ def test_a_document_is_labelled_straight_through_and_cut_anew(start, page):
     expect(page.locator(".passage")).to_have_count(4)
     page.locator(".passage", has_text="Ada saw").click()
     editor.press("ArrowRight", "1", "j")
+    expect(editor.sentence).to_have_text("Ada saw Oslo Bo slept.")
+    editor.press("z")
+    expect(editor.sentence).to_have_text("Ada saw")
+    editor.press("j")
     expect(editor.sentence).to_have_text("Ada saw Oslo Bo slept.")
     editor.press("End", "ArrowLeft", "ArrowLeft", "x")
     for text in ("Ada saw Oslo", "Bo slept.", "The U.S. Army left."):

@@ -102,3 +102,15 @@ def test_a_finger_taps_drags_and_saves_on_a_phone(start, page):
     page.get_by_text("Save and next").tap()
     editor.wait_until_saved()
     assert phrases(*editor.gold()) == [("Ada", "PER"), ("New York City", "LOC")]
+
+
+def test_words_that_were_dragged_over_are_not_saved_unlabelled_by_a_slip(start, page):
+    editor = start("IBM פתחה משרד בתל אביב", "ไปเชียงใหม่")
+    editor.drag(14, 22, right_to_left=True)
+    editor.press("Enter")
+    expect(editor.notes).to_contain_text("Choose a label")
+    editor.press("2")
+    editor.save()
+    editor.press("ArrowRight", "ArrowRight")
+    assert editor.selected == "เชียงใหม่"
+    assert phrases(*editor.gold()) == [("בתל אביב", "LOC")]

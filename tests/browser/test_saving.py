@@ -88,7 +88,7 @@ def test_the_later_of_two_tabs_is_told_of_the_earlier(start, page):
 
 def test_with_no_worker_only_answers_become_gold_and_skips_come_again(start, page):
     editor = start("[Ada|PER] is skipped", "None here", "[Oslo|LOC] is not seen")
-    expect(page.locator("#notices")).to_contain_text("A worker is not running")
+    expect(page.locator("#notices")).to_contain_text("worker is down")
     editor.press("s")
     editor.save()
     assert [(s.text, s.spans) for s in editor.gold()] == [("None here", [])]

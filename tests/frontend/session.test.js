@@ -8,7 +8,7 @@ const OSLO = { start: 0, end: 4, label: "LOC" };
 
 class FakeStorage {
   getItem(key) {
-    return this[key];
+    return this[key] ?? null;
   }
   setItem(key, value) {
     this[key] = value;
@@ -120,7 +120,7 @@ test("spans on screen and in the undo history follow a renamed label", async () 
   const { session, work, trail, server, labelOslo } = open();
   labelOslo();
   work.edit((draft) => draft.remove());
-  server.project = project({ LOC: "PLACE" });
+  server.project = { ...project({ LOC: "PLACE" }), label_set: 2 };
   await session.sync();
   work.history.take("undo");
   assert.equal(trail.current.marks[0].label, "PLACE");
@@ -135,4 +135,34 @@ test("full storage is known until the server has the work", async () => {
   server.replies.push(saved(7, [OSLO]));
   await session.sync();
   assert.ok(!work.isAtRisk);
+});
+
+test("a draft that another tab has only shown does not come back over the answer", async () => {
+  const { session, work, server, storage, labelOslo } = open();
+  labelOslo();
+  open(storage);
+  server.replies.push(saved(7, [OSLO]));
+  work.answer("annotation");
+  await session.sync();
+  assert.deepEqual(Object.keys(storage), []);
+});
+
+test("undoing a second look leaves the answer as incomplete as it was", () => {
+  const { work, trail } = open();
+  Object.assign(trail.current.sentence, { annotation: { revision: 3, spans: [], label_set: 1 }, missing_labels: ["LOC"] });
+  work.project.label_set = 2;
+  work.answer("annotation");
+  work.history.take("undo");
+  assert.deepEqual(work.outbox.waiting.map(({ body }) => body.label_set), [2, 1]);
+  assert.deepEqual(trail.current.sentence.missing_labels, ["LOC"]);
+});
+
+test("a join keeps the unsaved edits of the neighbour", () => {
+  const { work, trail } = open();
+  work.answer("annotation");
+  trail.current.sentence.start = 13;
+  work.edit((draft) => (draft.select({ start: 3, end: 7 }), draft.label("LOC")));
+  trail.back();
+  work.recut([1, 2], [sentence(9, "Oslo is cold to Oslo")]);
+  assert.deepEqual([trail.current.marks, trail.current.edited], [[{ start: 16, end: 20, label: "LOC" }], true]);
 });

@@ -11,8 +11,8 @@ import { byId } from "./view/elements.js";
 import { draw } from "./view/page.js";
 
 const SYNC_EVERY_MS = 3000;
-// Nobody reads a sentence this quickly, so a second Enter within it is a slip.
-const DOUBLE_PRESS_MS = 250;
+// Nobody reads a sentence this quickly, so an Enter within it is a slip.
+const GLANCE_MS = 250;
 // A longer pause is a break, not work.
 const LONGEST_PAUSE_MS = 30_000;
 // A tab left open lets its reservations lapse, so that colleagues get those sentences.
@@ -22,16 +22,17 @@ const SETTLED_AFTER_MS = 40;
 /** @type {Start} */
 const start = JSON.parse(byId("start").textContent ?? "");
 /** @type {Display} */
-const display = { tags: false, guide: false, hint: "", menu: null };
+const display = { tags: false, guide: false, hint: "", pointed: false, menu: null };
 export const session = new Session(start, localStorage, connect(start.userId), redraw);
 const { trail, work } = session;
 const actions = actionsOf(session, display);
 let lastActedAt = performance.now();
-/** @type {unknown} */
-let lastAction = null;
+/** The sentence on screen, and when it came, until the person has done something to it. */
+let fresh = { draft: trail.current, since: -Infinity };
 let followUp = 0;
 
 function redraw() {
+  if (trail.current !== fresh.draft) fresh = { draft: trail.current, since: performance.now() };
   draw(session, display);
   const focus = document.activeElement;
   if (focus === document.body || !focus?.checkVisibility()) byId("sentence").focus({ preventScroll: true });
@@ -40,11 +41,12 @@ function redraw() {
 /** @type {Act} */
 function act(action, keepsMenu = false) {
   const pause = performance.now() - lastActedAt;
-  if (session.busy || (action === actions.save && lastAction === action && pause < DOUBLE_PRESS_MS)) return;
+  if (session.busy || (action === actions.save && performance.now() - fresh.since < GLANCE_MS)) return;
   if (trail.current) trail.current.activeMs += Math.min(pause, LONGEST_PAUSE_MS);
   lastActedAt += pause;
-  lastAction = action;
+  fresh.since = -Infinity;
   display.hint = "";
+  display.pointed = Boolean(display.menu);
   if (!keepsMenu) display.menu = null;
   action();
   redraw();

@@ -6,7 +6,7 @@
 /** @typedef {Span & {suggested?: boolean}} Mark A span on screen. */
 /** @typedef {1 | -1} Step */
 /** @typedef {{id: number, name: string, key: string, colour: number, description: string}} Label */
-/** @typedef {{revision: number, spans: Span[] | null}} Annotation Null spans are a skip. */
+/** @typedef {{revision: number, spans: Span[] | null, label_set?: number}} Annotation Null spans are a skip. */
 /** @typedef {"queue" | "document" | "revisit"} Mode Where the next sentences come from. */
 /** @typedef {{id: number, document: number, text: string, state: string, spans: Span[]}} Passage */
 
@@ -14,6 +14,7 @@
  * @typedef {object} Sentence
  * @property {number} id
  * @property {string} text
+ * @property {number} start Where it begins in its document.
  * @property {[number, number][]} tokens
  * @property {string} before
  * @property {string} after
@@ -58,7 +59,7 @@
  * @property {number} madeAt
  * @property {Sentence} sentence
  * @property {"annotation" | "skip" | "withdrawal" | "flag"} kind
- * @property {{revision?: number, spans?: Span[], comment?: string | null, [field: string]: unknown}} body
+ * @property {{revision?: number, spans?: Span[], label_set?: number, comment?: string | null, [field: string]: unknown}} body
  */
 
 /**
@@ -67,6 +68,7 @@
  * @property {boolean} tags
  * @property {boolean} guide
  * @property {string} hint
+ * @property {boolean} pointed Whether the menu was open when the present action began.
  * @property {{typed: string, active: number, typing: boolean, order?: Label[]} | null} menu
  */
 

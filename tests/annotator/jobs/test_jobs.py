@@ -83,4 +83,4 @@ def test_with_no_worker_and_no_broker_the_page_says_so_and_labelling_goes_on(
     with django_capture_on_commit_callbacks(execute=True) as wake_ups:
         ann.label(gold, 12)
     assert (len(wake_ups), ann.project()["done"]) == (1, 12)
-    assert "worker is not running" in ann.project()["notices"][0]["text"]
+    assert "worker is down" in ann.project()["notices"][0]["text"]

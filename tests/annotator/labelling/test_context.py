@@ -86,3 +86,14 @@ def test_the_dashboard_turns_answers_into_pace_edits_saved_and_time_left(ann, up
         4,
         60,
     )
+
+
+def test_a_skip_leaves_the_history_once_a_colleague_has_answered(ann, member, upload, client):
+    upload("Ada left")
+    (sentence,) = ann.next()
+    ann.skip(sentence)
+    member("bo").save(sentence, [Span(0, 3, "PER")])
+    client.force_login(ann.user)
+    assert (
+        client.get(f"/projects/news/label?sentence={'9' * 5000}").context["start"]["history"] == []
+    )

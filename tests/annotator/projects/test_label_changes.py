@@ -77,6 +77,17 @@ def test_a_merge_settles_a_dispute_over_the_two_labels(project, ann, member, upl
     assert ann.project()["done"] == 0
     retire_label(None, label(project, "LOC"), label(project, "PER"))
     assert phrases(*exported(project)) == [("Jordan", "PER")]
+    restore_label(None, label(project, "LOC"))
+    assert ann.project()["done"] == 0
+
+
+def test_a_late_answer_means_the_names_of_its_time(project, ann, upload):
+    upload("Ada left")
+    (sentence,), earlier = ann.next(), project.label_set_id
+    change_label(None, label(project, "PER"), name="Person")
+    change_label(None, label(project, "LOC"), name="PER")
+    ann.save(sentence, [Span(0, 3, "PER")], label_set=earlier)
+    assert phrases(*exported(project)) == [("Ada", "Person")]
 
 
 def test_nine_labels_get_keys_and_a_taken_key_is_swapped(project):

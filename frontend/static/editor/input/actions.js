@@ -6,7 +6,7 @@
 import { gettext } from "../language.js";
 import { doubts, nearMisses } from "../state/advice.js";
 import { extended, nextOf, nextStop, withEdgeMoved } from "../state/cursor.js";
-import { coincide } from "../state/spans.js";
+import { coincide, markIn } from "../state/spans.js";
 import { byId } from "../view/elements.js";
 import { openFlag, openKeys, refreshGuide } from "./panels.js";
 
@@ -35,7 +35,13 @@ export function actionsOf(session, display) {
   }
 
   const actions = {
-    save: () => work.answer("annotation"),
+    save() {
+      const { selection, focused, text } = trail.current ?? {};
+      // Words that were dragged over a moment ago were meant to get a label.
+      const isDragged = display.pointed && selection && !focused && !coincide(selection, text?.snap(text.graphemeAt(selection.start)));
+      if (isDragged) display.hint = gettext("Choose a label for the selection, or save again to go on without it.");
+      else work.answer("annotation");
+    },
     skip: () => work.answer("skip"),
     back: () => trail.back(),
     undo: () => work.history.take("undo"),
@@ -68,7 +74,10 @@ export function actionsOf(session, display) {
     },
     /** @type {(step: Step, byCharacter: boolean) => void} */
     moveStart: (step, byCharacter) => editSelected((draft) => draft.resize(withEdgeMoved(draft, "start", step, byCharacter))),
-    deselect: () => trail.current?.select(null),
+    deselect() {
+      if (trail.current?.selection) trail.current.select(null);
+      else display.guide = false;
+    },
 
     /** @param {string} name */
     label: (name) => editSelected((draft) => draft.label(name)),
@@ -96,7 +105,13 @@ export function actionsOf(session, display) {
       session.changed();
     },
 
-    split: () => editSelected(({ selection }) => tell(session.recut("split", { offset: selection?.start }))),
+    split() {
+      editSelected(({ selection, marks }) => {
+        const offset = selection?.start ?? 0;
+        if (markIn(marks, { start: offset, end: offset })) display.hint = gettext("A span lies across that place. Shorten it first.");
+        else tell(session.recut("split", { offset }));
+      });
+    },
     joinNext: () => trail.current && tell(session.recut("join", { previous: false })),
     joinPrevious: () => trail.current && tell(session.recut("join", { previous: true })),
     /** @param {number} id */

@@ -112,7 +112,6 @@ function listenToSearch(session, display, act) {
     const draft = session.trail.current;
     if (menu && draft) act(() => Object.assign(menu, change, { typing: true, order: menuOrder(session, draft, menu) }), true);
   }
-  find.addEventListener("focus", () => (find.value = display.menu?.typed ?? ""));
   find.addEventListener("input", () => update({ typed: find.value, active: 0 }));
   find.addEventListener("keydown", (event) => {
     if (event.isComposing || !display.menu) return;

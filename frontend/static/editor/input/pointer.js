@@ -119,8 +119,9 @@ export function listenToPointer(session, display, actions, act) {
     if (display.menu && draft) display.menu.order = menuOrder(session, draft, display.menu);
   });
 
-  document.addEventListener("click", ({ target }) => {
+  document.addEventListener("click", ({ target, detail: clicks }) => {
     const { action, choose, open } = /** @type {Element} */ (target).closest("button")?.dataset ?? {};
+    if (action === "save" && clicks > 1) return;
     if (action) act(/** @type {() => unknown} */ (actions[/** @type {keyof Actions} */ (action)]));
     else if (choose) act(() => actions.label(choose));
     else if (open) act(() => actions.open(Number(open)));

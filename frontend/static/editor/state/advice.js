@@ -60,7 +60,7 @@ export function likeliestFirst(labels, { sentence, marks, precedents, selection,
 }
 
 /**
- * The labels that hold what has been typed: the very name first, then those that begin with it.
+ * The labels that hold every word typed: the very name first, then those that begin with it.
  * @param {Label[]} labels
  * @param {string} typed
  */
@@ -68,7 +68,8 @@ export function matching(labels, typed) {
   const wanted = typed.trim().toLowerCase();
   const rank = (/** @type {Label} */ { name }) =>
     [name.toLowerCase() === wanted, name.toLowerCase().startsWith(wanted), true].indexOf(true);
-  return labels.filter(({ name }) => name.toLowerCase().includes(wanted)).sort((a, b) => rank(a) - rank(b));
+  const holds = (/** @type {Label} */ { name }) => wanted.split(" ").every((word) => name.toLowerCase().includes(word));
+  return labels.filter(holds).sort((a, b) => rank(a) - rank(b));
 }
 
 /** @type {(span: Span) => number} */

@@ -2,7 +2,7 @@
 
 /** @import {Chosen, Extent, Mark, Project, Sentence, Step} from "../types.js" */
 import { randomKey } from "./shelf.js";
-import { asSuggested, coincide, fit, follow, markIn, place } from "./spans.js";
+import { asSuggested, coincide, fit, follow, markIn, overlap, place } from "./spans.js";
 import { SentenceText } from "./text.js";
 
 export class Draft {
@@ -99,7 +99,20 @@ export class Draft {
     this.selection = null;
   }
 
-  /** @param {Project} project */
+  /**
+   * Where this sentence has text that was another's, show that one's marks.
+   * @param {Draft} old
+   */
+  takeMarksOf(old) {
+    const by = old.sentence.start - this.sentence.start;
+    const covered = { start: by, end: by + old.text.length };
+    const moved = old.marks.map((mark) => ({ ...mark, start: mark.start + by, end: mark.end + by }));
+    const inside = moved.filter(({ start, end }) => start >= 0 && end <= this.text.length);
+    const marks = inside.reduce(place, this.marks.filter((mark) => !overlap(mark, covered)));
+    if (JSON.stringify(marks) !== JSON.stringify(this.marks)) this.marks = marks;
+  }
+
+  /** @param {Pick<Project, "former_labels">} project */
   followLabels(project) {
     const { sentence, edited } = this;
     this.marks = follow(this.marks, project);

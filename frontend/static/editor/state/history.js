@@ -33,6 +33,10 @@ export class History {
     change[way]();
   }
 
+  clear() {
+    [this.done, this.undone] = [[], []];
+  }
+
   /** @param {Draft[]} drafts */
   keepOnly(drafts) {
     const kept = new Set(drafts);

@@ -46,6 +46,11 @@ export class Outbox {
   async #sendAll() {
     while (this.waiting.length) {
       const save = this.waiting[0];
+      // Tabs share the shelf. Sending again what another has sent could undo a later change.
+      if (this.shelf.isGone(save.key)) {
+        this.#drop(save);
+        continue;
+      }
       const path = `sentences/${save.sentence.id}/${save.kind}`;
       const { status, body } = await this.send("PUT", path, { ...save.body, idempotency_key: save.key });
       if (status === 409) {
@@ -73,7 +78,8 @@ export class Outbox {
     this.#drop(save);
     if (save.kind === "flag") return;
     const later = this.waiting.filter(({ sentence, kind }) => sentence.id === save.sentence.id && kind !== "flag");
-    for (const next of later) {
+    const isOthers = annotation.spans && !save.body.spans;
+    for (const next of later.filter(({ key, kind }) => !this.shelf.isGone(key) && !(isOthers && kind === "withdrawal"))) {
       next.body.revision = annotation.revision;
       this.shelf.put(next.key, next);
     }

@@ -1,7 +1,6 @@
 // Talking to the server: the outbox goes out, and sentences come in ahead of need.
 
-/** @import {Mode, Passage, Reply, Send, Start} from "../types.js" */
-import { asSpans } from "./spans.js";
+/** @import {Mode, Passage, Reply, Send, Sentence, Start} from "../types.js" */
 import { Work } from "./work.js";
 
 const MOST_PHRASES = 1000;
@@ -141,17 +140,20 @@ export class Session {
   /**
    * @param {"split" | "join"} how
    * @param {{offset?: number, previous?: boolean}} where
+   * @param {boolean} isUndo
+   * @returns {Promise<Reply>}
    */
-  async recut(how, where) {
-    const draft = this.trail.current;
-    const spans = asSpans(draft?.marks ?? []);
-    const reply = await this.#ask(`sentences/${draft?.sentence.id}/${how}`, { ...where, spans });
-    if (reply.status === 200) {
-      this.#turns++;
-      this.trail.replace(reply.body.retired, reply.body.sentences);
-      this.work.history.keepOnly(this.trail.seen);
-      this.sync();
-    }
+  async recut(how, where, isUndo = false) {
+    const reply = await this.#ask(`sentences/${this.trail.current?.sentence.id}/${how}`, where);
+    if (reply.status !== 200) return reply;
+    /** @type {{retired: Record<number, number>, sentences: Sentence[]}} */
+    const { retired, sentences } = reply.body;
+    this.#turns++;
+    this.work.recut(Object.keys(retired).map(Number), sentences);
+    const offset = Math.max(...Object.values(retired)) - sentences[0].start;
+    const undo = () => this.recut(how === "join" ? "split" : "join", { offset }, true).then(this.changed);
+    if (!isUndo) this.work.history.record({ draft: this.trail.draftOf(sentences[0]), undo, redo() {} });
+    this.sync();
     return reply;
   }
 

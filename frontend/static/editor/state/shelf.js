@@ -36,6 +36,14 @@ export class Shelf {
     }
   }
 
+  /**
+   * Whether another tab has taken a value away.
+   * @param {string} key
+   */
+  isGone(key) {
+    return !this.refused.has(key) && this.storage.getItem(this.prefix + key) === null;
+  }
+
   /** @param {string} key */
   remove(key) {
     this.refused.delete(key);

@@ -49,11 +49,11 @@ export const fit = (marks, added) => (markIn(marks, added) ? marks : place(marks
  * The spans under the names that their labels have now, less those of deleted labels.
  * @template {Span} T
  * @param {T[]} spans
- * @param {Project} project
+ * @param {Pick<Project, "former_labels">} project
  * @returns {T[]}
  */
 export function follow(spans, { former_labels: now }) {
-  const isFormer = (/** @type {T} */ span) => Object.hasOwn(now, span.label);
+  const isFormer = (/** @type {T} */ span) => Object.hasOwn(now, span.label) && now[span.label] !== span.label;
   if (!spans.some(isFormer)) return spans;
   return spans.map((span) => (isFormer(span) ? { ...span, label: now[span.label] ?? "" } : span)).filter((s) => s.label);
 }

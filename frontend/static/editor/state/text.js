@@ -18,6 +18,19 @@ export function countLeading(items, passes) {
   return low;
 }
 
+export const RIGHT_TO_LEFT = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}]/u;
+// Their tokens are single letters, which mean nothing alone.
+const UNSPACED_ALPHABET = /^[\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
+
+/**
+ * By most of the letters. A browser goes by the first, which is often a Latin name's.
+ * @param {string} text
+ */
+export function directionOf(text) {
+  const letters = text.slice(0, 500).match(/\p{L}/gu) ?? [];
+  return 2 * letters.filter((letter) => RIGHT_TO_LEFT.test(letter)).length > letters.length ? "rtl" : "ltr";
+}
+
 export class SentenceText {
   /** @param {Pick<Sentence, "text" | "tokens">} sentence */
   constructor({ text, tokens }) {
@@ -101,7 +114,7 @@ export class SentenceText {
         if (!token) return undefined;
         place = token[side];
       }
-    } while (this.#isBlank(place - side));
+    } while (this.#isBlank(place - side) || (!byCharacter && this.#isInsideUnspacedWord(place)));
     return place;
   }
 
@@ -123,6 +136,12 @@ export class SentenceText {
   /** @type {(offset: number, side: 0 | 1) => boolean} */
   #isTokenEdge = (offset, side) =>
     this.tokens[countLeading(this.tokens, (token) => token[side] < offset)]?.[side] === offset;
+
+  /** @param {number} offset */
+  #isInsideUnspacedWord(offset) {
+    const isUnspaced = UNSPACED_ALPHABET.test(this.slice({ start: offset, end: offset + 1 }));
+    return isUnspaced && this.#segmentAt(offset, "word").start < offset;
+  }
 
   /** @param {number} offset */
   #isBlank(offset) {

@@ -1,6 +1,6 @@
 // The person's work: edits, answers and flags, each kept at once and each open to undo.
 
-/** @import {Annotation, Chosen, Mark, Save, Send, Span, Start} from "../types.js" */
+/** @import {Annotation, Chosen, Mark, Save, Send, Sentence, Span, Start} from "../types.js" */
 /** @import {Draft} from "./draft.js" */
 import { History } from "./history.js";
 import { Outbox } from "./outbox.js";
@@ -26,11 +26,17 @@ export class Work {
     this.trail = new Trail(start.history, start.upcoming, new Shelf(storage, `${start.storagePrefix}draft:`));
     this.history = new History((draft) => this.trail.goTo(draft));
     this.outbox = new Outbox(new Shelf(storage, `${start.storagePrefix}save:`), send, {
-      saved: ({ sentence }, annotation) => {
+      saved: ({ sentence, body }, annotation) => {
         const draft = this.trail.find(sentence.id);
-        if (draft) this.#showAnswer(draft, annotation.revision ? annotation : null);
+        if (!draft) return;
+        draft.sentence.annotation = annotation.revision ? annotation : null;
+        if (!annotation.spans || body.spans) return;
+        // Another tab has answered it, and no undo here may take that away.
+        this.history.clear();
+        this.#showAnswer(draft, annotation);
       },
       replacedOther: ({ sentence }, other) => {
+        this.history.clear();
         this.trouble = { kind: "replaced", draft: this.trail.draftOf(sentence), spans: other.spans ?? [] };
       },
       refused: (save, status, reason) => this.#takeRefusal(save, status, reason),
@@ -49,36 +55,48 @@ export class Work {
    * @param {Draft | undefined} draft
    */
   edit(change, draft = this.trail.current) {
-    if (!draft) return;
-    const restorer = () => this.#put.bind(this, draft, draft.marks, draft.selection, draft.reading);
-    const [marks, undo] = [draft.marks, restorer()];
-    change(draft);
-    if (draft.marks === marks) return;
-    this.history.record({ draft, undo, redo: restorer() });
-    this.trail.keep(draft);
+    if (draft && this.#record(change, draft)) this.trail.keep(draft);
   }
 
   /** @param {"annotation" | "skip"} kind */
   answer(kind) {
     const draft = this.trail.current;
     if (!draft) return;
-    const { marks, settled, reading } = draft;
-    const earlier = draft.sentence.annotation?.spans;
-    if (kind === "skip" && earlier) return this.#passOver(draft);
+    const { marks, settled, reading, sentence } = draft;
+    const { annotation: earlier, missing_labels: missing } = sentence;
+    if (kind === "skip" && earlier?.spans) return this.#passOver(draft);
     const redo = () => {
       const spans = kind === "skip" ? undefined : asSpans(draft.marks);
       for (const span of spans ?? []) this.trail.freshPhrases.set(draft.text.slice(span), span.label);
+      if (spans) sentence.missing_labels = [];
       Object.assign(draft, { settled: draft.marks, selection: null });
       this.#send(draft, kind, spans);
       this.trail.forward();
     };
     const undo = () => {
-      this.#send(draft, earlier ? "annotation" : "withdrawal", earlier ?? undefined);
+      sentence.missing_labels = missing;
+      if (earlier?.spans) this.#send(draft, "annotation", earlier.spans, earlier.label_set);
+      else this.#send(draft, "withdrawal", undefined);
       draft.settled = settled;
       this.#put(draft, marks, null, reading);
     };
     this.history.record({ draft, undo, redo });
     redo();
+  }
+
+  /**
+   * Put new sentences in the place of some that were split or joined. Unsaved edits go with the text.
+   * @param {number[]} retired
+   * @param {Sentence[]} sentences
+   */
+  recut(retired, sentences) {
+    const edited = this.trail.seen.filter((draft) => draft.edited && retired.includes(draft.sentence.id));
+    this.trail.replace(retired, sentences);
+    this.history.clear();
+    for (const draft of sentences.map((sentence) => this.trail.draftOf(sentence))) {
+      for (const old of edited) draft.takeMarksOf(old);
+      this.trail.keep(draft);
+    }
   }
 
   /**
@@ -102,14 +120,31 @@ export class Work {
 
   /** @param {Start["project"]} project */
   receiveProject(project) {
-    const changed = JSON.stringify(project.former_labels) !== JSON.stringify(this.project.former_labels);
+    const earlier = this.project;
     this.project = project;
-    if (!changed) return;
+    if (project.label_set === earlier.label_set) return;
+    // A name may have passed from one label to another, so ids decide.
+    const names = new Map(project.labels.map(({ id, name }) => [id, name]));
+    const renamed = earlier.labels.flatMap(({ id, name }) => (names.has(id) ? [[name, names.get(id)]] : []));
+    const former_labels = { ...project.former_labels, ...Object.fromEntries(renamed) };
     this.trail.freshPhrases.clear();
     for (const draft of this.trail.seen) {
-      draft.followLabels(project);
+      draft.followLabels({ former_labels });
       draft.precedents.clear();
     }
+  }
+
+  /**
+   * Returns whether the marks have changed.
+   * @param {(draft: Draft) => void} change
+   * @param {Draft} draft
+   */
+  #record(change, draft) {
+    const restorer = () => this.#put.bind(this, draft, draft.marks, draft.selection, draft.reading);
+    const [marks, undo] = [draft.marks, restorer()];
+    change(draft);
+    if (draft.marks !== marks) this.history.record({ draft, undo, redo: restorer() });
+    return draft.marks !== marks;
   }
 
   /**
@@ -137,17 +172,17 @@ export class Work {
    * @param {Draft} draft
    * @param {"annotation" | "skip" | "withdrawal"} kind
    * @param {Span[] | undefined} spans
+   * @param {number} labelSet
    */
-  #send(draft, kind, spans) {
+  #send(draft, kind, spans, labelSet = this.project.label_set) {
     const { sentence } = draft;
     const body = {
       spans,
       suggestions: sentence.suggestions,
       revision: sentence.annotation?.revision ?? 0,
-      label_set: this.project.label_set,
+      label_set: labelSet,
       active_ms: Math.round(draft.activeMs),
     };
-    if (spans) sentence.missing_labels = [];
     this.outbox.add({ sentence, kind, body });
     this.answers++;
     draft.activeMs = 0;
@@ -159,9 +194,9 @@ export class Work {
    * @param {Draft} draft
    * @param {Pick<Save, "kind" | "body">} save
    */
-  #showSent(draft, { kind, body: { revision = 0, spans, comment = null } }) {
+  #showSent(draft, { kind, body: { revision = 0, spans, label_set, comment = null } }) {
     if (kind === "flag") draft.sentence.flag = comment;
-    else this.#showAnswer(draft, kind === "withdrawal" ? null : { revision, spans: spans ?? null });
+    else this.#showAnswer(draft, kind === "withdrawal" ? null : { revision, spans: spans ?? null, label_set });
   }
 
   /**
@@ -183,8 +218,7 @@ export class Work {
   #takeRefusal({ sentence, kind, body }, status, reason) {
     if (status === 410) {
       this.trouble = { kind: "gone", reason };
-      this.trail.replace([sentence.id], []);
-      return this.history.keepOnly(this.trail.seen);
+      return this.recut([sentence.id], []);
     }
     const draft = this.trail.draftOf(sentence);
     if (kind === "annotation") draft.settled = null;
@@ -206,7 +240,7 @@ export class Work {
       draft.keys.push(key);
       Object.assign(draft, { comment, activeMs });
       // Of two tabs' drafts the later is shown, and undo brings back the earlier.
-      if (marks) this.edit(() => (draft.marks = marks), draft);
+      if (marks) this.#record(() => (draft.marks = marks), draft);
       return draft;
     });
     for (const draft of trail.seen) draft.followLabels(this.project);

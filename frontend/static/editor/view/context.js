@@ -4,7 +4,7 @@
 /** @import {Draft} from "../state/draft.js" */
 /** @import {Session} from "../state/session.js" */
 import { gettext } from "../language.js";
-import { SentenceText } from "../state/text.js";
+import { directionOf, SentenceText } from "../state/text.js";
 import { byId, colourOf, fill, make, show } from "./elements.js";
 import { interleave } from "./sentence.js";
 
@@ -19,7 +19,7 @@ export function drawContext({ mode, passages, trail, work }, { sentence }) {
   show("join-previous", sentence.before);
   show("join-next", sentence.after);
   const [above] = /** @type {const} */ (["before", "after"]).map((side) => {
-    if (place < 0) return fill(byId(side), sentence[side], () => [make("p", { dir: "auto" }, sentence[side])]);
+    if (place < 0) return fill(byId(side), sentence[side], () => neighbour(sentence[side]));
     const [first, stop] = side === "before" ? [0, place] : [place + 1, passages.length];
     const rows = passages.slice(first, stop).map((passage, index) => {
       const draft = trail.find(passage.id);
@@ -32,6 +32,9 @@ export function drawContext({ mode, passages, trail, work }, { sentence }) {
   });
   return above;
 }
+
+/** @type {(text: string) => Node[]} */
+const neighbour = (text) => (text ? [make("p", { dir: directionOf(text) }, text)] : []);
 
 /**
  * The server's copy may be older than what this tab has done.
@@ -52,6 +55,6 @@ function passageElement({ id, text: string, spans, state, apart }, labels) {
   const look = (/** @type {number} */ at) => ({ class: `found ${colourOf(labels, spans[at].label)}`, "data-label": spans[at].label });
   const parts = interleave(text, { start: 0, end: text.length }, spans, look, (_, extent) => text.slice(extent));
   const title = state === "done" ? gettext("Done") : state === "skipped" ? gettext("Skipped") : "";
-  const attributes = { class: `passage ${state}${apart ? " apart" : ""}`, dir: "auto", title, tabindex: "-1", "data-open": `${id}` };
+  const attributes = { class: `passage ${state}${apart ? " apart" : ""}`, dir: directionOf(string), title, tabindex: "-1", "data-open": `${id}` };
   return make("button", attributes, ...parts);
 }

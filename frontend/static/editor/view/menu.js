@@ -6,13 +6,13 @@
 import { gettext } from "../language.js";
 import { likeliestFirst, matching } from "../state/advice.js";
 import { markIn } from "../state/spans.js";
+import { RIGHT_TO_LEFT } from "../state/text.js";
 import { byId, fill, labelButton, make, show } from "./elements.js";
 import { edgeBoxes } from "./geometry.js";
 
 const GAP = 12;
 const MOST_WITHOUT_SEARCH = 9;
 const RECENT_SENTENCES = 20;
-const RIGHT_TO_LEFT = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}]/u;
 
 /**
  * The project's labels for the menu. They keep their order once the person has begun to choose.
@@ -36,14 +36,16 @@ export function drawMenu(session, draft, menu) {
   const selection = draft?.selection;
   show("menu", menu && draft);
   show("handles", menu && selection);
+  if (!menu?.typed && document.activeElement !== byId("find")) /** @type {HTMLInputElement} */ (byId("find")).value = "";
   if (!menu || !draft) return;
   const { labels } = session.work.project;
   const found = matching(menuOrder(session, draft, menu), menu.typed);
   const name = menu.typed.trim();
   const added = session.mayManage && !labels.some((label) => label.name === name) ? name : "";
+  const addition = gettext("Add the label “{name}”", { name });
   fill(byId("choices"), [found, added], () => [
     ...found.map(labelButton),
-    ...(added ? [make("button", { class: "chip", "data-action": "addLabel" }, gettext("Add the label “{name}”", { name }))] : []),
+    ...(added ? [make("button", { class: "chip", "data-action": "addLabel" }, make("kbd", {}, "↓ ⏎"), addition)] : []),
     ...(found.length || added ? [] : [make("span", { class: "hint" }, gettext("No label matches."))]),
   ]);
   // A typing slip must not add a label, so that choice is never the one that Enter takes unasked.

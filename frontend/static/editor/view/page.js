@@ -72,12 +72,18 @@ function reveal(draft, shifted, inDocument) {
   if (draft !== revealed.draft || shifted) {
     if (inDocument) reading.scrollTop = sentence.offsetTop - Math.max(0, reading.clientHeight - sentence.offsetHeight) / 2;
     else if (revealed.draft) reading.scrollTop = 0;
+    if (revealed.draft && draft !== revealed.draft && reading.getBoundingClientRect().top < 0) byId("sheet").scrollIntoView();
   }
   if (draft.selection && (draft.selection !== revealed.selection || shifted)) {
     const box = edgeBoxes(draft.text, draft.selection)[draft.selection.backward ? 0 : 1];
     const { top, bottom } = reading.getBoundingClientRect();
-    const hidden = box.top < top || box.bottom > bottom;
-    if (hidden) reading.scrollTop += box.top < top ? box.top - top - MARGIN : box.bottom - bottom + MARGIN;
+    const before = reading.scrollTop;
+    reading.scrollTop += beyond(box.top, box.bottom, top, bottom);
+    const by = reading.scrollTop - before;
+    scrollBy(0, beyond(box.top - by, box.bottom - by, 0, innerHeight));
   }
   revealed = { draft, selection: draft.selection };
 }
+
+/** @type {(top: number, bottom: number, least: number, most: number) => number} */
+const beyond = (top, bottom, least, most) => (top < least ? top - least - MARGIN : bottom > most ? bottom - most + MARGIN : 0);

@@ -5,7 +5,7 @@
 /** @import {SentenceText} from "../state/text.js" */
 import { isUnsure, nearMisses, otherLabels } from "../state/advice.js";
 import { bioTags, markIn } from "../state/spans.js";
-import { countLeading } from "../state/text.js";
+import { countLeading, directionOf } from "../state/text.js";
 import { byId, colourOf, fill, make } from "./elements.js";
 import { rangeOf, textNode } from "./geometry.js";
 
@@ -30,12 +30,16 @@ export function drawSentence(draft, labels) {
   element.dataset.sentenceId = `${sentence.id}`;
   if (draft !== shown) {
     [shown, cuts] = [draft, cutsOf(text)];
+    element.dir = byId("tags").dir = directionOf(text.string);
     element.classList.toggle("long", cuts.length > 2);
     element.replaceChildren(...cuts.slice(1).map(() => make("span", { class: "block" })));
   }
   // No block ends inside a span.
   const edges = cuts.map((cut) => markIn(marks, { start: cut, end: cut })?.end ?? cut);
+  const selected = countLeading(cuts, (cut) => cut <= (selection?.start ?? 0)) - 1;
   [...element.children].forEach((block, index) => {
+    // Blocks out of sight have guessed heights, and scrolling to the selection needs true ones.
+    block.classList.toggle("near", Math.abs(index - selected) <= 2);
     const [start, end] = [edges[index], edges[index + 1]];
     const inside = marks.slice(...[start, end].map((edge) => countLeading(marks, (mark) => mark.start < edge)));
     const looks = inside.map((mark, at) => lookOf(draft, mark, inside[at + 1], labels));
@@ -96,8 +100,8 @@ export function drawTags({ sentence, text, marks, selection }, labels) {
 function lookOf(draft, mark, next, labels) {
   const [unsure, contested] = [isUnsure(mark), otherLabels(draft, mark).length > 0];
   const states = [mark.suggested && "suggested", (unsure || contested) && "unsure"].filter(Boolean);
-  const untilNext = next && draft.text.slice({ start: mark.start, end: Math.min(next.start, mark.start + 20) });
-  const ems = untilNext ? [...untilNext].reduce((sum, one) => sum + (WIDE.test(one) ? 1 : 0.48), 0) : 10;
+  const untilNext = next && draft.text.slice({ start: mark.start, end: Math.min(next.start, mark.start + 30) });
+  const ems = untilNext ? [...untilNext].reduce((sum, one) => sum + (WIDE.test(one) ? 1 : 0.48), 0) : 14;
   return {
     class: ["mark", colourOf(labels, mark.label), ...states].join(" "),
     title: mark.label,

@@ -35,6 +35,7 @@ export function drawStanding(session) {
 function savedState({ work, status, trail }) {
   const count = work.outbox.waiting.length;
   if (work.isAtRisk) return ["stuck", gettext("Not saved, and this browser's storage is full. Keep this tab open.")];
+  if (count && [401, 403].includes(status)) return ["stuck", gettext("Signed out: {count} kept here, to be saved", { count })];
   if (count && status !== 200) return ["stuck", gettext("Not connected: {count} kept here, to be saved", { count })];
   if (count) return ["saving", gettext("Saving…")];
   if (trail.current?.edited || trail.current?.comment) return ["draft", gettext("Draft kept here")];
