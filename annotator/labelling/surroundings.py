@@ -19,9 +19,12 @@ _SENTENCES_A_SIDE = 20
 _PASSAGE_CHARACTERS = 2000
 
 
-def beside(project: Project, position: int | OuterRef, later: bool) -> QuerySet[Sentence]:
+def beside(project: Project, position: int, later: bool) -> QuerySet[Sentence]:
     """The sentences on one side of a place, nearest first."""
-    rows = published_sentences(project)
+    return _side_of(published_sentences(project), position, later)
+
+
+def _side_of(rows: QuerySet[Sentence], position: int | OuterRef, later: bool) -> QuerySet[Sentence]:
     if later:
         return rows.filter(position__gt=position).order_by("position")
     return rows.filter(position__lt=position).order_by("-position")
@@ -29,8 +32,9 @@ def beside(project: Project, position: int | OuterRef, later: bool) -> QuerySet[
 
 def neighbours(project: Project, sentences: Sequence[Sentence]) -> dict[int, tuple[str, str]]:
     """By sentence, the end of the one before it in its document and the start of the next."""
+    live = Sentence.objects.filter(project=project).exclude(state=Sentence.State.RETIRED)
     before, after = (
-        Subquery(beside(project, OuterRef("position"), later).values("pk")[:1])
+        Subquery(_side_of(live, OuterRef("position"), later).values("pk")[:1])
         for later in (False, True)
     )
     rows = Sentence.objects.filter(pk__in=[sentence.pk for sentence in sentences])

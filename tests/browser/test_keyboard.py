@@ -45,6 +45,7 @@ def test_a_long_text_with_forty_labels_is_usable_from_the_keyboard(start, page):
     names = [f"Kind {number}" for number in range(40)]
     part = "[Ada Byron|{}] went over the hill and far away, and came home by the sea. "
     editor = start("".join(part.format(names[n % 40]) for n in range(300)), labels=",".join(names))
+    expect(editor.sentence.locator("mark")).to_have_count(300)
     editor.press(",", "/")
     page.keyboard.type("kind 3")
     editor.press("ArrowDown", "Enter")

@@ -17,7 +17,9 @@ export const isUnsure = ({ suggested, confidence }) => Boolean(suggested) && (co
  * @param {Mark} mark
  */
 export function otherLabels({ precedents, text }, mark) {
-  const counts = Object.entries(precedents.get(text.slice(mark)) ?? {}).sort((a, b) => b[1] - a[1]);
+  const known = precedents.get(text.slice(mark));
+  if (!known) return [];
+  const counts = Object.entries(known).sort((a, b) => b[1] - a[1]);
   return mark.suggested && counts[0]?.[0] === mark.label ? [] : counts.filter(([label]) => label !== mark.label);
 }
 

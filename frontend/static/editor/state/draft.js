@@ -13,7 +13,7 @@ export class Draft {
   reading = 0;
   /** @type {string | null} A flag's comment that has been typed and not sent. */
   comment = null;
-  /** @type {Map<string, Record<string, number>>} By phrase, its labels in other sentences. */
+  /** @type {Map<string, Record<string, number> | undefined>} By phrase, its labels in other sentences. */
   precedents = new Map();
   /** Where it is kept in the browser: this tab's own key, then those that it was restored from. */
   keys = [randomKey()];

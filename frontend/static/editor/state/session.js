@@ -110,7 +110,7 @@ export class Session {
     ]);
     if (precedents?.status === 200) {
       const found = new Map(Object.entries(precedents.body));
-      for (const phrase of phrases) draft.precedents.set(phrase, found.get(phrase) ?? {});
+      for (const phrase of phrases) draft.precedents.set(phrase, found.get(phrase));
     }
     if (passages?.status === 200) [this.passages, this.#centre] = [passages.body, draft];
     if (precedents || passages) this.changed();

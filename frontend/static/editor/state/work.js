@@ -67,7 +67,8 @@ export class Work {
     if (kind === "skip" && earlier?.spans) return this.#passOver(draft);
     const redo = () => {
       const spans = kind === "skip" ? undefined : asSpans(draft.marks);
-      for (const span of spans ?? []) this.trail.freshPhrases.set(draft.text.slice(span), span.label);
+      const own = spans ? draft.marks.filter((mark) => !mark.suggested) : [];
+      for (const mark of own) this.trail.freshPhrases.set(draft.text.slice(mark), mark.label);
       if (spans) sentence.missing_labels = [];
       Object.assign(draft, { settled: draft.marks, selection: null });
       this.#send(draft, kind, spans);

@@ -41,7 +41,7 @@ function precedentNotes(draft) {
     if (!others.length) return [];
     const phrase = draft.text.slice(mark);
     const same = Object.entries(draft.precedents.get(phrase) ?? {}).filter(([label]) => label === mark.label);
-    const counts = [...others, ...same].map(([label, count]) => `${label} ×${count}`).join(", ");
+    const counts = [...others.slice(0, 3), ...same].map(([label, count]) => `${label} ×${count}`).join(", ");
     const quoted = [...phrase].length > LONGEST_QUOTE ? `${[...phrase].slice(0, LONGEST_QUOTE).join("")}…` : phrase;
     return gettext("Elsewhere, “{phrase}” is {counts}.", { phrase: `\u2068${quoted}\u2069`, counts });
   });

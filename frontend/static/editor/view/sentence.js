@@ -11,6 +11,7 @@ import { rangeOf, textNode } from "./geometry.js";
 
 // A long text is drawn in blocks, so that an edit lays out one of them again and not all.
 const BLOCK_CHARACTERS = 600;
+const [BLOCKS_A_PASS, PASS_EVERY_MS] = [8, 30];
 const TAGGED_CHARACTERS = 1000;
 const STOP = /[.!?。！？\n]["”’)]?\s*$/u;
 const WIDE = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}]/u;
@@ -19,12 +20,17 @@ const WIDE = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}]/u;
 let shown = null;
 /** @type {number[]} */
 let cuts = [];
+/** @type {WeakMap<Element, unknown[]>} What each block was last drawn from. */
+const sources = new WeakMap();
+let nextPass = 0;
 
 /**
+ * The blocks near the selection are drawn at once, and the others a few at a time after that.
  * @param {Draft} draft
  * @param {Label[]} labels
+ * @param {number} spare How many of the others this pass may draw.
  */
-export function drawSentence(draft, labels) {
+export function drawSentence(draft, labels, spare = 0) {
   const { sentence, text, marks, focused, selection } = draft;
   const element = byId("sentence");
   element.dataset.sentenceId = `${sentence.id}`;
@@ -36,22 +42,31 @@ export function drawSentence(draft, labels) {
   }
   // No block ends inside a span.
   const edges = cuts.map((cut) => markIn(marks, { start: cut, end: cut })?.end ?? cut);
-  const selected = countLeading(cuts, (cut) => cut <= (selection?.start ?? 0)) - 1;
+  const ends = [selection?.start ?? 0, selection?.end ?? 1];
+  const [first, last] = ends.map((offset, side) => countLeading(edges, (edge) => edge <= offset - side) - 1);
+  const palette = JSON.stringify(labels);
+  let isWhole = true;
+  element.querySelector(".focused")?.classList.remove("focused");
   [...element.children].forEach((block, index) => {
+    const within = { start: edges[index], end: edges[index + 1] };
+    const inside = marks.slice(...[within.start, within.end].map((edge) => countLeading(marks, (mark) => mark.start < edge)));
+    const source = [within.start, within.end, palette, ...inside, ...inside.map((mark) => otherLabels(draft, mark).length)];
+    const earlier = sources.get(block);
+    const isNear = index >= first - 1 && index <= last + 1;
     // Blocks out of sight have guessed heights, and scrolling to the selection needs true ones.
-    block.classList.toggle("near", Math.abs(index - selected) <= 2);
-    const [start, end] = [edges[index], edges[index + 1]];
-    const inside = marks.slice(...[start, end].map((edge) => countLeading(marks, (mark) => mark.start < edge)));
-    const looks = inside.map((mark, at) => lookOf(draft, mark, inside[at + 1], labels));
-    fill(/** @type {HTMLElement} */ (block), [start, end, inside, looks], () =>
-      interleave(text, { start, end }, inside, (at) => looks[at], textNode),
-    );
+    block.classList.toggle("near", isNear);
+    if (earlier?.length !== source.length || source.some((part, at) => part !== earlier[at])) {
+      if (!isNear && spare-- <= 0) return void (isWhole = false);
+      sources.set(block, source);
+      block.replaceChildren(...interleave(text, within, inside, (at) => lookOf(draft, inside[at], inside[at + 1], labels), textNode));
+    }
+    if (focused && index === first) block.children[inside.indexOf(focused)].classList.add("focused");
   });
-  const marked = element.querySelectorAll("mark");
-  marks.forEach((mark, index) => marked[index].classList.toggle("focused", mark === focused));
   highlight("chosen", draft, selection && !focused ? [selection] : []);
-  highlight("repeat", draft, draft.repeats);
-  highlight("near-miss", draft, nearMisses(draft));
+  highlight("repeat", draft, isWhole ? draft.repeats : []);
+  highlight("near-miss", draft, isWhole ? nearMisses(draft) : []);
+  clearTimeout(nextPass);
+  if (!isWhole) nextPass = setTimeout(() => element.dataset.sentenceId && drawSentence(draft, labels, BLOCKS_A_PASS), PASS_EVERY_MS);
 }
 
 /**
