@@ -71,12 +71,12 @@ def test_the_slider_is_saved_as_it_moves(page):
 
 
 def test_arrow_keys_step_through_the_models_other_readings(page):
-    page.get_by_role("link", name="Label").click()
+    page.get_by_role("link", name="Editor").click()
     editor = Editor(page)
-    expect(page.locator("#context")).to_contain_text("Reading 1 of")
+    expect(editor.notes).to_contain_text("Another reading (1 of")
     first = editor.marks()
     editor.press("ArrowDown")
-    expect(page.locator("#context")).to_contain_text("Reading 2 of")
+    expect(editor.notes).to_contain_text("Another reading (2 of")
     assert editor.marks() != first
     editor.press("ArrowUp")
     assert editor.marks() == first

@@ -114,4 +114,4 @@ def test_mistakes_are_counted_by_kind_and_shown_as_text(project, admin, upload, 
     ],
 )
 def test_the_curve_says_whether_more_labels_help(f1, entities, advice):
-    assert advice in report._advice(np.array([[100, 200, 400], f1, [25, 50, 100]]).T, entities)
+    assert advice in str(report._advice(np.array([[100, 200, 400], f1, [25, 50, 100]]).T, entities))

@@ -53,8 +53,6 @@ export function drawSentence(draft, labels, spare = 0) {
     const source = [within.start, within.end, palette, ...inside, ...inside.map((mark) => otherLabels(draft, mark).length)];
     const earlier = sources.get(block);
     const isNear = index >= first - 1 && index <= last + 1;
-    // Blocks out of sight have guessed heights, and scrolling to the selection needs true ones.
-    block.classList.toggle("near", isNear);
     if (earlier?.length !== source.length || source.some((part, at) => part !== earlier[at])) {
       if (!isNear && spare-- <= 0) return void (isWhole = false);
       sources.set(block, source);
