@@ -9,7 +9,7 @@ from benchmarks.installation import settled
 def main():
     with chromium() as browser, new_site() as site, site.serving():
         page = signed_in(
-            browser, site, viewport={"width": 980, "height": 620}, device_scale_factor=1.5
+            browser, site, viewport={"width": 980, "height": 585}, device_scale_factor=1.5
         )
         page.get_by_role("button", name="Open English demo").click()
         settled(site.client("ada"), "english-demo")
