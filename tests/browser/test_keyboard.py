@@ -126,7 +126,7 @@ def test_keys_work_under_an_input_method_and_none_fires_from_a_field(start, page
 
 
 def test_the_guide_and_the_draft_follow_changes_to_the_labels(start, page):
-    editor = start("[Ada|PER] of [Acme|ORG] saw [Oslo|LOC]", labels="PER,LOC,ORG")
+    editor = start("[Ada|PER] of [Acme|ORG] saw [Oslo|CITY]", labels="PER,LOC,ORG,CITY")
     editor.press("End", "a")
     other = page.context.new_page()
     other.goto(page.url + "s")
@@ -137,6 +137,9 @@ def test_the_guide_and_the_draft_follow_changes_to_the_labels(start, page):
     other.fill("[name=description]", "Someone real.")
     other.select_option("[name=key]", "p")
     other.get_by_text("Save label").click()
+    other.get_by_role("link", name="Edit CITY").click()
+    other.select_option("[name=into]", label="LOC")
+    other.get_by_role("button", name="Merge").click()
     other.get_by_role("link", name="Edit ORG").click()
     other.get_by_role("button", name="Delete it").click()
     expect(other.locator("#retired")).to_contain_text("ORG")
