@@ -66,7 +66,7 @@ def save_annotation(user: User, sentence: Sentence, answer: Answer) -> Revision 
     with transaction.atomic():
         lock_project(project)  # first, as all do that change reservations
         sentence = Sentence.objects.get(pk=sentence.pk)
-        revisions = list(sentence.revisions.order_by("pk"))
+        revisions = sentence.history()
         if any(earlier.source_id for earlier in revisions):
             require_role(user, project, Role.MANAGER)  # imported gold is never handed out
         last = standing(revisions).get(user.pk)

@@ -87,7 +87,7 @@ def _recut(user: User, old: Sequence[Sentence], text: str, parts: Sequence[Range
         if set_gold(row, Sentence.State.RETIRED):
             request_training(project)
     for row in new:
-        refresh_gold(row, list(row.revisions.order_by("pk")), labels)
+        refresh_gold(row, row.history(), labels)
         if row.state == Sentence.State.OPEN:
             hold(user, row)
     Reservation.objects.filter(sentence__in=old).delete()
@@ -102,7 +102,7 @@ def _whole_answers(
     user: User, old: Sequence[Sentence], labels: Labels
 ) -> list[tuple[Revision, StoredSpans]]:
     """For each person who answered them all: the answer that knew fewest labels, and all spans."""
-    given = [standing(list(row.revisions.order_by("pk"))) for row in old]
+    given = [standing(row.history()) for row in old]
     whole = []
     for person in {person: None for answers in given for person in answers}:
         own = [a[person] for a in given if person in a and a[person].spans is not None]

@@ -41,7 +41,7 @@ def reconsider_agreement(project: Project) -> None:
         .values("sentence")
     )
     for sentence in published_sentences(project).filter(pk__in=shared):
-        refresh_gold(sentence, list(sentence.revisions.order_by("pk")), labels)
+        refresh_gold(sentence, sentence.history(), labels)
 
 
 def set_gold(sentence: Sentence, state: Sentence.State, answer: Revision | None = None) -> bool:

@@ -65,7 +65,7 @@ def open_sentence(user: User, sentence: Sentence) -> Sentence:
     sentence = Sentence.objects.get(pk=sentence.pk)
     if sentence.state == Sentence.State.RETIRED:
         raise Gone
-    given = standing(list(sentence.revisions.order_by("pk")))
+    given = standing(sentence.history())
     answered = {person for person, revision in given.items() if revision.spans is not None}
     if not answered:
         if hold(user, sentence).user_id != user.pk:

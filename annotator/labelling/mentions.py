@@ -23,6 +23,8 @@ def record_mentions(sentences: Iterable[Sentence]) -> None:
 
 def precedents(sentence: Sentence, phrases: Sequence[str]) -> dict[str, Counter[str]]:
     """How often other sentences' gold gives each phrase each label. A blind sentence gets none."""
+    if sentence.blind:
+        return {}
     labels, found = Labels(sentence.project), defaultdict[str, Counter[str]](Counter)
     mentions = _helpful(sentence.project).filter(label__in=labels.rows, phrase__in=phrases)
     counts = (
@@ -30,7 +32,7 @@ def precedents(sentence: Sentence, phrases: Sequence[str]) -> dict[str, Counter[
         .values_list("phrase", "label")
         .annotate(times=Count("*"))
     )
-    for phrase, label, count in () if sentence.blind else counts:
+    for phrase, label, count in counts:
         if name := labels.name_of(label):
             found[phrase][name] += count
     return found

@@ -71,6 +71,10 @@ class Sentence(models.Model):
             models.Index(fields=["project"], condition=Q(in_check_set=True), name="check_set"),
         ]
 
+    def history(self) -> list["Revision"]:
+        """Oldest first."""
+        return list(self.revisions.order_by("pk"))
+
 
 class Revision(models.Model):
     """Only ever appended. A person's annotation of a sentence is their last revision of it."""

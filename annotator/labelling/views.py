@@ -37,10 +37,10 @@ def editor(request: SignedInRequest, slug: str) -> HttpResponse:
     """The page carries its first sentences, so that it is ready for keys as it opens."""
     user = request.user
     project = get_project(user, slug)
-    described = projects_api.describe(project)
     importing = active_jobs(project).filter(kind=Job.Kind.IMPORT).exists
     if "HX-Request" in request.headers:  # from the page that waits for an import
         return HttpResponse(status=204) if importing() else HttpResponseClientRefresh()
+    described = projects_api.describe(project)
     if not described.labels or not described.sentences:
         context: dict[str, Any] = {
             "project": project,
