@@ -9,6 +9,7 @@ from ninja.errors import ValidationError
 
 from annotator.accounts.api import Session, Token
 from annotator.errors import Conflict, Gone, Unavailable
+from annotator.exchange.api import router as exchange
 from annotator.labelling.api import router as labelling
 from annotator.projects.api import router as projects
 from annotator.training.api import router as training
@@ -19,7 +20,7 @@ api = NinjaAPI(
     description="Get a token with `spanloop token NAME`. Offsets count Unicode code points.",
     auth=[Token(), Session()],
 )
-for router in (projects, labelling, training):
+for router in (projects, labelling, training, exchange):
     api.add_router("", router)
 
 

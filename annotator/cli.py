@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from annotator.commands import library, projects, serving
+from annotator.commands import exchange, library, projects, serving
 from tagger.errors import TaggerError
 
 
@@ -33,7 +33,7 @@ def spanloop() -> None:
     """Label named entities while a tagger learns from you. Start with `spanloop serve`."""
 
 
-for command in (*serving.COMMANDS, *projects.COMMANDS, *library.COMMANDS):
+for command in (*serving.COMMANDS, *projects.COMMANDS, *exchange.COMMANDS, *library.COMMANDS):
     spanloop.add_command(command)
 
 

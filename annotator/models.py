@@ -1,7 +1,7 @@
 """Django looks for an app's models here; each is defined beside its subject."""
 
 from annotator.accounts.models import ApiToken, User
-from annotator.exchange.models import Import
+from annotator.exchange.models import Import, ImportReport, RejectedRecord, Upload
 from annotator.jobs.models import Job, Worker
 from annotator.labelling.models import Document, Flag, Mention, Reservation, Revision, Sentence
 from annotator.projects.models import Label, LabelSet, Membership, Project
@@ -12,6 +12,7 @@ __all__ = [
     "Document",
     "Flag",
     "Import",
+    "ImportReport",
     "Job",
     "Label",
     "LabelSet",
@@ -19,10 +20,12 @@ __all__ = [
     "Mention",
     "Prediction",
     "Project",
+    "RejectedRecord",
     "Reservation",
     "Revision",
     "Sentence",
     "TrainedModel",
+    "Upload",
     "User",
     "Worker",
 ]

@@ -1,17 +1,18 @@
 """What the pages share: form handling, self-refreshing parts and filters."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 from typing import Any
 
 from django import forms, template
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import HttpRequest, HttpResponse, QueryDict, StreamingHttpResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.utils import timezone
+from django.utils.http import content_disposition_header
 from django.utils.safestring import SafeString
 from django.utils.timesince import timesince
 from django.utils.translation import gettext
@@ -19,6 +20,7 @@ from django_htmx.http import trigger_client_event
 from markdown_it import MarkdownIt
 
 from tagger.errors import TaggerError
+from tagger.text.spans import Span
 
 register = template.Library()
 
@@ -57,6 +59,30 @@ def render_live(
     if request.GET.get("seen") == stamp:
         return HttpResponse(status=204)
     return render(request, "parts/live.html", context)
+
+
+def attachment(name: str, content: Iterable[bytes]) -> StreamingHttpResponse:
+    kinds = {"zip": "application/zip", "spacy": "application/octet-stream"}
+    return StreamingHttpResponse(
+        content,
+        content_type=kinds.get(name.rpartition(".")[2], "text/plain; charset=utf-8"),
+        headers={"Content-Disposition": content_disposition_header(True, name)},
+    )
+
+
+def marked_pieces(
+    text: str, spans: Iterable[Span], labels: Mapping[str, object]
+) -> list[dict[str, Any]]:
+    """The text in pieces, of which those that are spans have a label and a confidence."""
+    pieces, position = list[dict[str, Any]](), 0
+    for span in spans:
+        about = {"label": labels.get(span.label), "confidence": span.confidence}
+        pieces += [
+            {"text": text[position : span.start]},
+            {"text": text[span.start : span.end]} | about,
+        ]
+        position = span.end
+    return [*pieces, {"text": text[position:]}]
 
 
 def changed() -> HttpResponse:

@@ -15,7 +15,7 @@ from waitress.server import create_server
 from annotator.accounts.operations import setup_code
 from annotator.jobs.supervisor import supervised_workers
 from tagger.errors import TaggerError
-from tagger.formats.files import MAX_FILE_BYTES
+from tagger.formats.limits import MAX_FILE_BYTES
 
 _THREADS = 24
 _EVERY_ADDRESS = ("0.0.0.0", "::")

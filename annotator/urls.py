@@ -3,6 +3,7 @@ from django.urls import include, path
 
 from annotator.accounts import views as accounts
 from annotator.api import api
+from annotator.exchange import upload_views as uploads
 from annotator.exchange import views as exchange
 from annotator.labelling import views as labelling
 from annotator.projects import label_views as labels
@@ -13,7 +14,12 @@ _project_pages = [
     path("", projects.dashboard, name="dashboard"),
     path("label", labelling.editor, name="editor"),
     path("data", exchange.data, name="data"),
-    path("export.<str:format>", exchange.export, name="export"),
+    path("uploads", uploads.upload, name="upload"),
+    path("uploads/<int:upload_id>", uploads.preview, name="preview"),
+    path("imports/<int:job_id>", exchange.import_report, name="import_report"),
+    path("imports/<int:job_id>/undo", exchange.undo, name="undo_import"),
+    path("export", exchange.export, name="export"),
+    path("export/choices", exchange.export_choices, name="export_choices"),
     path("settings", projects.settings, name="settings"),
     path("guide", labelling.guide, name="guide"),
     path("flags/<int:flag_id>/resolve", labelling.resolve_flag, name="resolve_flag"),

@@ -6,10 +6,9 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import sync_playwright
 
+from benchmarks.corpora import as_text
 from benchmarks.installation import Installation
 from benchmarks.vectors import FOLDER
-from tagger.formats import jsonl
-from tagger.text.documents import Document
 
 PASSWORD = "long enough"
 
@@ -31,7 +30,7 @@ def new_site():
 
 
 def add_sentences(site, slug, sentences, *options):
-    written = "".join(jsonl.write([Document("", sentences)]))
+    written = as_text(sentences)
     (site.folder / "sentences.jsonl").write_text(written, encoding="utf-8")
     site.run("import", slug, "sentences.jsonl", *options)
 

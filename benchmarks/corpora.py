@@ -7,9 +7,12 @@ from functools import cache
 from io import BytesIO
 from pathlib import Path
 
-from tagger.formats.files import read_documents
-from tagger.formats.reading import ReadOptions
-from tagger.text.documents import in_context
+from tagger.formats.files import read_files
+from tagger.formats.options import ReadOptions
+from tagger.formats.report import Report
+from tagger.formats.source import File
+from tagger.formats.writing import written
+from tagger.text.documents import Document, in_context
 
 FOLDER = Path(os.environ.get("SPANLOOP_CORPORA", Path(__file__).parents[2] / "shared" / "corpora"))
 NAMES = ["conll2003", "wnut17", "ncbi", "resume", "weibo"]
@@ -24,7 +27,7 @@ def load(name, split):
     if name == "weibo":
         # Each character is followed by its position in its word.
         text = re.sub(r"(?m)^(.[^\d\t]*)\d+\t", "\\1\t", text)
-    documents = read_documents(BytesIO(text.encode()), paths[0].name, ReadOptions())
+    documents = documents_in(text, paths[0].name)
     return [sentence for document in documents for sentence in in_context(document)]
 
 
@@ -36,3 +39,13 @@ def sample(name, size, seed):
 
 def language(name):
     return "zh" if name in ("resume", "weibo", "uner_zh") else "en"
+
+
+def documents_in(content, name="file", report=None, **options):
+    content = content.encode() if isinstance(content, str) else content
+    file = File(name, len(content), lambda: BytesIO(content))
+    return [one for _, one in read_files([file], ReadOptions(**options), report or Report())]
+
+
+def as_text(sentences, format="jsonl", **options):
+    return written([Document("", sentences)], format, **options).decode()

@@ -8,10 +8,9 @@ from tempfile import TemporaryDirectory
 
 import tagger
 from benchmarks import corpora
+from benchmarks.corpora import as_text
 from benchmarks.installation import Installation, settled
-from tagger.formats import conll
 from tagger.scoring.edits import edits_between
-from tagger.text.documents import Document
 from tagger.text.spans import Span
 
 CATCH_UP_EVERY = 25
@@ -44,7 +43,7 @@ def run(corpus, size, seed):
     labels = ",".join(sorted({span.label for sentence in gold for span in sentence.spans}))
     with TemporaryDirectory() as folder:
         site = Installation(folder)
-        written = "".join(conll.write([Document("", gold)]))
+        written = as_text(gold, "conll")
         (site.folder / "gold.conll").write_text(written, encoding="utf-8")
         site.run("import", "corpus", "gold.conll", "--as", "text", "--labels", labels)
         site.run("user", "add", "player", "--project", "corpus")

@@ -14,11 +14,10 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from benchmarks import corpora, vectors
+from benchmarks.corpora import as_text
 from benchmarks.installation import Installation, settled
 from benchmarks.selection import ROUND
 from benchmarks.table import print_header, print_row
-from tagger.formats import conll
-from tagger.text.documents import Document
 
 ROUNDS = 5
 
@@ -35,7 +34,7 @@ def measure(size, sentences):
         site = Installation(folder, SPANLOOP_CACHE_DIR=str(vectors.FOLDER))
 
         def add(part):
-            text = "".join(conll.write([Document("", part)]))
+            text = as_text(part, "conll")
             (site.folder / "part.conll").write_text(text, encoding="utf-8")
             site.run("import", "corpus", "part.conll")
 

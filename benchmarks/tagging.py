@@ -12,11 +12,11 @@ from tempfile import TemporaryDirectory
 
 import tagger
 from benchmarks import corpora
+from benchmarks.corpora import as_text
 from benchmarks.installation import SPANLOOP
 from benchmarks.table import print_header, print_row
-from tagger.formats import jsonl
 from tagger.scoring.scores import score
-from tagger.text.documents import Document, Sentence
+from tagger.text.documents import Sentence
 
 PEER = "dslim/bert-base-NER"
 
@@ -36,14 +36,14 @@ def run_pipeline(path):
         tags = {piece["start"]: piece["entity"] for piece in pieces}
         words = (parse_tag(tags.get(start, "O")) for start, _ in sentence.tokens)
         sentence.spans = tags_to_spans(words, sentence.tokens)
-    sys.stdout.writelines(jsonl.write([Document("", sentences)]))
+    sys.stdout.write(as_text(sentences))
 
 
 def run(command, sentences, folder):
     """What the command found, and its seconds."""
     given, found = folder / "given.jsonl", folder / "found.jsonl"
     bare = [Sentence(sentence.text, tokens=sentence.tokens) for sentence in sentences]
-    given.write_text("".join(jsonl.write([Document("", bare)])), encoding="utf-8")
+    given.write_text(as_text(bare), encoding="utf-8")
     started = time.perf_counter()
     with found.open("wb") as output:
         subprocess.run([*command, given], stdout=output, stderr=subprocess.DEVNULL, check=True)

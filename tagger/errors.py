@@ -18,13 +18,18 @@ class LineError(TaggerError):
     """A fault on one line of a file. Whoever knows the file's name puts it in front."""
 
     def __init__(self, line: int, problem: Message) -> None:
+        self.line, self.problem = line, problem
         super().__init__(Message("line {line}: {problem}", line=line, problem=problem))
+
+
+def printable(text: str) -> str:
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
 
 
 def quoted(value: object, limit: int = 40) -> str:
     """Show a piece of the user's input in a one-line message."""
     text = str(value)
-    shown = "".join(char if char.isprintable() else " " for char in text[:limit])
+    shown = printable(text[:limit])
     return f'"{shown}…"' if len(text) > limit else f'"{shown}"'
 
 

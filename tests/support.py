@@ -6,16 +6,15 @@ import re
 import shutil
 import socket
 import string
-from io import BytesIO
 from pathlib import Path
 
 import pytest
 
-from tagger.formats import jsonl
-from tagger.formats.files import read_documents
-from tagger.formats.reading import ReadOptions
-from tagger.text.documents import Document, Sentence
+from benchmarks.corpora import as_text, documents_in
+from tagger.text.documents import Sentence
 from tagger.text.spans import Span
+
+__all__ = ["as_text", "documents_in"]  # shared with the benchmarks
 
 ROOT = Path(__file__).parents[1]
 
@@ -60,12 +59,7 @@ def corpus(size, language="en", first=0):
 
 
 def as_jsonl(sentences):
-    return "".join(jsonl.write([Document("", sentences)]))
-
-
-def documents_in(content, name="file", **options):
-    content = content.encode() if isinstance(content, str) else content
-    return list(read_documents(BytesIO(content), name, ReadOptions(**options)))
+    return as_text(sentences)
 
 
 def sentences_in(content, name="file", **options):

@@ -6,37 +6,53 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from tempfile import TemporaryFile
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from annotator.commands import options
-from annotator.commands.terminal import progress_bar, say, write_result
+from annotator.commands.terminal import progress_bar, say, write_output
 from tagger.errors import TaggerError, counted
+from tagger.formats.catalogue import FORMATS
+from tagger.formats.options import ReadOptions, WriteOptions
+from tagger.formats.report import Report
 from tagger.text.documents import Document, Sentence, in_context
 
 if TYPE_CHECKING:
+    from tagger.formats.writing import Output
     from tagger.models.tagger import Tagger
     from tagger.scoring.scores import Scores
 
 _MODEL = click.Path(exists=True, file_okay=False, path_type=Path)
 _TAGGED_AT_ONCE = 2000
+_PART_TAGGED = 250_000
 _PILE_READ = 20_000
 
 
 @click.command()
 @click.argument("file", type=options.INPUT_FILE)
 @click.option("--to", type=options.WRITTEN_FORMATS, required=True)
+@click.option("--skip-bad", is_flag=True, help="Name the faulty records, and convert the rest.")
 @options.output
 @options.reading
+@options.writing
 def convert(
-    file: Path, to: str, output: Path | None, format: str | None, encoding: str | None
+    file: Path, to: str, skip_bad: bool, output: Path | None, reading: ReadOptions, **writing: Any
 ) -> None:
-    """Convert FILE to another format."""
-    from tagger.formats.files import WRITERS
-
-    # Written in full first, so that a fault late in the file leaves no half result.
-    write_result(list(WRITERS[to](_read(file, format, encoding))), output)
+    """Convert FILE, which may be a folder or a zip, to another format."""
+    report = Report(strict=not skip_bad)
+    documents = _read(file, reading, report)
+    files = _written(documents, to, WriteOptions(**writing), report)
+    if output is None and not FORMATS[to].is_folder:
+        # Made in full first, so that a fault late in the file leaves no half result.
+        with TemporaryFile() as whole:
+            whole.writelines((one := next(files)).content)
+            whole.seek(0)
+            write_output(iter([one._replace(content=whole)]), False, None)
+    else:
+        write_output(files, FORMATS[to].is_folder, output)
+    _say_losses(report)
 
 
 @click.command()
@@ -64,14 +80,14 @@ def train(
     device: str,
     language: str | None,
     encoder: str | None,
-    format: str | None,
-    encoding: str | None,
+    reading: ReadOptions,
 ) -> None:
     """Train a tagger on the labelled sentences of FILE."""
-    sentences = _read_gold(file, format, encoding)
-    others = _read(unlabelled, format, encoding, language, ignore_labels=True) if unlabelled else ()
+    sentences = _read_gold(file, reading)
+    as_text = ReadOptions(language=language, ignore_labels=True)
+    others = _read(unlabelled, as_text, Report()) if unlabelled else ()
     pile = list(islice((s for document in others for s in document.sentences), _PILE_READ))
-    held_out = _read_gold(dev, format, encoding) if dev else None
+    held_out = _read_gold(dev, reading) if dev else None
 
     from tagger.learning.training import train
     from tagger.models.card import model_card
@@ -106,11 +122,9 @@ def train(
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with scores from 0 to 1.")
 @options.device
 @options.reading
-def evaluate(
-    folder: Path, file: Path, as_json: bool, device: str, format: str | None, encoding: str | None
-) -> None:
+def evaluate(folder: Path, file: Path, as_json: bool, device: str, reading: ReadOptions) -> None:
     """Score the model in DIR on the labelled sentences of FILE."""
-    gold = _read_gold(file, format, encoding)
+    gold = _read_gold(file, reading)
     scores = _score(_load(folder, device), gold)
     click.echo(json.dumps(scores.as_dict(), indent=2) if as_json else _table(scores))
 
@@ -122,44 +136,57 @@ def evaluate(
 @options.output
 @options.device
 @options.reading
+@options.writing
 def tag(
     folder: Path,
     file: Path,
     to: str | None,
     output: Path | None,
     device: str,
-    format: str | None,
-    encoding: str | None,
+    reading: ReadOptions,
+    **writing: Any,
 ) -> None:
     """Tag FILE, or standard input, with the model in DIR. Labels in the input are ignored."""
-    from tagger.formats.files import WRITERS
-
-    tagger = _load(folder, device)
-    documents = _read(file, format, encoding, language=tagger.language, ignore_labels=True)
-    write_result(
-        WRITERS[to or options.format_of(output, "jsonl")](_tagged(tagger, documents)), output
+    tagger, report, to = _load(folder, device), Report(), to or options.format_of(output, "jsonl")
+    as_text = replace(
+        reading, language=tagger.language, ignore_labels=True, part_length=_PART_TAGGED
     )
+    tagged = _tagged(tagger, _read(file, as_text, report))
+    write_output(
+        _written(tagged, to, WriteOptions(**writing), report), FORMATS[to].is_folder, output
+    )
+    _say_losses(report)
 
 
-def _read(
-    file: Path,
-    format: str | None,
-    encoding: str | None,
-    language: str | None = None,
-    ignore_labels: bool = False,
-) -> Iterator[Document]:
-    from tagger.formats.files import open_file, read_documents, spooled
-    from tagger.formats.reading import ReadOptions
+def _read(file: Path, reading: ReadOptions, report: Report) -> Iterator[Document]:
+    from tagger.formats.archives import opened_files
+    from tagger.formats.files import read_files
 
-    wanted = ReadOptions(format, encoding, language, ignore_labels, in_parts=True)
     piped = str(file) == "-"
-    with spooled(sys.stdin.buffer) if piped else open_file(file) as content:
-        yield from read_documents(content, "standard input" if piped else str(file), wanted)
+    with opened_files(
+        [("standard input", sys.stdin.buffer) if piped else (str(file), file)]
+    ) as files:
+        yield from (document for _, document in read_files(files, reading, report))
 
 
-def _read_gold(file: Path, format: str | None, encoding: str | None) -> list[Sentence]:
-    sentences = (s for document in _read(file, format, encoding) for s in in_context(document))
+def _written(
+    documents: Iterable[Document], format: str, writing: WriteOptions, report: Report
+) -> Iterator["Output"]:
+    from tagger.formats.writing import write_files
+
+    return write_files(documents, format, "", writing, report)
+
+
+def _say_losses(report: Report) -> None:
+    for message in [*(one.message for one in report.rejections), *report.remarks()]:
+        say(str(message))
+
+
+def _read_gold(file: Path, reading: ReadOptions) -> list[Sentence]:
+    report = Report()
+    sentences = (s for document in _read(file, reading, report) for s in in_context(document))
     gold = [sentence for sentence in sentences if sentence.spans is not None]
+    _say_losses(report)
     if not gold:
         raise TaggerError(f"{file} has no labelled sentences. Give CoNLL, or JSONL with spans.")
     return gold

@@ -2,15 +2,19 @@
 
 import os
 from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
-Command = TypeVar("Command", bound=Callable[..., Any])
+from tagger.formats.catalogue import READ, WRITTEN
+from tagger.formats.options import ReadOptions, read_label_map, split_names
 
-WRITTEN_FORMATS = click.Choice(["conll", "jsonl"], case_sensitive=False)
-INPUT_FILE = click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path)
+Command = Callable[..., Any]
+
+WRITTEN_FORMATS = click.Choice(WRITTEN, case_sensitive=False)
+INPUT_FILE = click.Path(exists=True, allow_dash=True, path_type=Path)
 
 
 def _set_data_dir(context: click.Context, parameter: click.Parameter, folder: str | None) -> None:
@@ -29,23 +33,84 @@ data_dir = click.option(
 output = click.option(
     "-o",
     "--output",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Write here, and not to standard output.",
+    type=click.Path(path_type=Path),
+    help="Write here, and not to standard output. Several files go to a .zip or a new folder.",
 )
 device = click.option("--device", default="auto", show_default=True, help="cpu, cuda or mps.")
 
 
-def reading(command: Command) -> Command:
-    format = click.option(
+_READING = (
+    click.option(
         "--format",
-        type=click.Choice(["conll", "jsonl", "text"], case_sensitive=False),
-        help="The input's format, if it is not recognised.",
-    )
-    encoding = click.option("--encoding", help="The input's encoding, if it is not recognised.")
-    return format(encoding(command))
+        type=click.Choice(READ, case_sensitive=False),
+        metavar="NAME",
+        help=f"The input's format, if it is not recognised: {', '.join(READ)}.",
+    ),
+    click.option("--encoding", help="The input's encoding, if it is not recognised."),
+    click.option("--text-column", help="The column or field of the texts or tokens."),
+    click.option("--tag-column", help="The column, field or layer of the tags."),
+    click.option("--tag-names", default="", metavar="O,B-X,…", help="Names for integer tags."),
+    click.option(
+        "--map",
+        "label_map",
+        multiple=True,
+        metavar="OLD=NEW",
+        help="Rename a label; OLD= drops it.",
+    ),
+    click.option(
+        "--offsets",
+        type=click.Choice(["code-points", "utf-16"]),
+        help="What doccano's or Label Studio's offsets count.",
+    ),
+    click.option(
+        "--empty",
+        type=click.Choice(["gold", "unlabelled"]),
+        help="What a doccano or brat record without spans is.",
+    ),
+)
+_WRITING = (
+    click.option(
+        "--scheme",
+        type=click.Choice(["BIO", "IOB1", "BIOES", "BILOU", "BMES"], case_sensitive=False),
+        default="BIO",
+        help="For formats with a tag a token. BIO by default.",
+    ),
+    click.option("--per-document", is_flag=True, help="A record a document, with its offsets."),
+    click.option("--characters", is_flag=True, help="A token a character."),
+    click.option(
+        "--separator", type=click.Choice(["tab", "space"]), default="tab", help="In CoNLL."
+    ),
+    click.option("--two-columns", is_flag=True, help="Leave out the columns that CoNLL came with."),
+)
+
+
+def reading(command: Command) -> Command:
+    """Gives the command one argument, `reading`."""
+
+    @wraps(command)
+    def gathered(tag_names: str, label_map: tuple[str, ...], **arguments: Any) -> Any:
+        names = ("format", "encoding", "text_column", "tag_column", "offsets", "empty")
+        given = {name: arguments.pop(name) for name in names}
+        options = ReadOptions(
+            tag_names=split_names(tag_names), label_map=read_label_map(label_map), **given
+        )
+        return command(reading=options, **arguments)
+
+    return _with_options(gathered, _READING)
+
+
+def writing(command: Command) -> Command:
+    """Gives the command the fields of `WriteOptions`."""
+    return _with_options(command, _WRITING)
+
+
+def _with_options(command: Command, options: tuple[Command, ...]) -> Command:
+    for option in reversed(options):
+        command = option(command)
+    return command
 
 
 def format_of(output: Path | None, default: str) -> str:
     """The format that an output file's name promises."""
     suffix = output.suffix[1:].lower() if output else ""
-    return suffix if suffix in WRITTEN_FORMATS.choices else default
+    return suffix if suffix in WRITTEN else "uner" if suffix == "iob2" else default

@@ -4,20 +4,45 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 from uuid import uuid4
 
 import click
 
+from tagger.errors import TaggerError
 from tagger.progress import Progress
+
+if TYPE_CHECKING:
+    from tagger.formats.writing import Output
 
 
 def say(message: str) -> None:
     click.echo(message, err=True)
 
 
-def write_result(pieces: Iterable[str], path: Path | None) -> None:
-    """Write UTF-8. A file is replaced only once all of it has been written."""
-    encoded = (piece.encode() for piece in pieces)
+def write_output(files: Iterator["Output"], is_folder: bool, path: Path | None) -> None:
+    """Several files go to a zip, or to a folder that has nothing to overwrite."""
+    from tagger.formats.writing import zipped
+
+    if not is_folder:
+        _write_file(next(files).content, path)
+    elif path is None and sys.stdout.isatty():
+        raise TaggerError("That makes several files. Name a .zip or a new folder with -o.")
+    elif path is None or path.suffix.lower() == ".zip":
+        _write_file(zipped(files), path)
+    elif path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise TaggerError(f"{path} is in use. Name a .zip, or a new or empty folder.")
+    else:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=path.resolve().parent) as draft:
+            for name, content in files:
+                _write_file(content, Path(draft, "files", name))
+            Path(draft, "files").replace(path.resolve())
+
+
+def _write_file(encoded: Iterable[bytes], path: Path | None) -> None:
+    """A file is replaced only once all of it has been written."""
     if path is None:
         sys.stdout.buffer.writelines(encoded)
         sys.stdout.buffer.flush()

@@ -1,14 +1,10 @@
 """Asking for an import."""
 
-import shutil
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
-from uuid import uuid4
 
-from django.conf import settings
-from django.core.files.uploadedfile import UploadedFile
 from pydantic import BaseModel
 
 from annotator.accounts.operations import Actor
@@ -16,8 +12,15 @@ from annotator.exchange.models import Import
 from annotator.jobs.models import Job
 from annotator.jobs.operations import create_job
 from annotator.projects.access import require_role
+from annotator.projects.labels import Labels
 from annotator.projects.models import Project, Role
-from tagger.formats.files import check_size
+from tagger.formats.archives import opened_files
+from tagger.formats.files import splits_by_name
+from tagger.formats.options import ReadOptions
+from tagger.formats.source import File
+from tagger.text.spans import clean_label
+
+NO_SPLIT = "none"
 
 
 class ImportFile(BaseModel):
@@ -31,11 +34,31 @@ class ImportRequest(BaseModel):
     files: list[ImportFile]
     mode: Import.Mode = Import.Mode.GOLD
     split: str = ""
+    """By default, the files' names may give their splits."""
     labels: list[str] = []
     """Labels to add to the project, whether or not the files use them."""
     accept_new_labels: bool = True
-    format: str | None = None
-    encoding: str | None = None
+    strict: bool = False
+    """Whether one faulty record stops the whole import."""
+    reading: ReadOptions = ReadOptions()
+
+    def opened(self) -> AbstractContextManager[list[File]]:
+        return opened_files((file.name, file.path) for file in self.files)
+
+    def options_for(self, project: Project) -> ReadOptions:
+        known = frozenset([*Labels(project).ids, *map(clean_label, self.labels)])
+        return replace(
+            self.reading,
+            language=project.language if project.language_given else None,
+            ignore_labels=self.mode == Import.Mode.TEXT,
+            allowed_labels=None if self.accept_new_labels else known,
+        )
+
+    def splits_of(self, files: Sequence[File]) -> dict[str, str]:
+        """By file name."""
+        if self.split == NO_SPLIT:
+            return {}
+        return {file.name: self.split for file in files} if self.split else splits_by_name(files)
 
 
 def request_import(
@@ -43,29 +66,3 @@ def request_import(
 ) -> Job:
     require_role(actor, project, Role.MANAGER)
     return create_job(project, Job.Kind.IMPORT, actor, request.model_dump(mode="json"), wake=wake)
-
-
-@contextmanager
-def store_uploads(uploads: Sequence["UploadedFile[Any]"]) -> Iterator[list[ImportFile]]:
-    """Put uploads where a worker can read them, and take them away again if the block fails."""
-    folder = settings.DATA_DIR / "uploads"
-    folder.mkdir(exist_ok=True)
-    files: list[ImportFile] = []
-    try:
-        for upload in uploads:
-            files.append(
-                ImportFile(name=str(upload.name), path=folder / uuid4().hex, uploaded=True)
-            )
-            check_size(files[-1].name, upload.size or 0)
-            with files[-1].path.open("wb") as copy:
-                shutil.copyfileobj(upload, copy)
-        yield files
-    except BaseException:
-        remove_uploads(files)
-        raise
-
-
-def remove_uploads(files: Sequence[ImportFile]) -> None:
-    for file in files:
-        if file.uploaded:
-            file.path.unlink(missing_ok=True)

@@ -1,123 +1,165 @@
 """Writing an import's rows out of sight, in transactions short enough not to hold up labelling."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress, islice
+from typing import NamedTuple
 
-from django.db import transaction
-from django.db.models import QuerySet
+from django.db import connection, transaction
 from django.utils import timezone
 
+from annotator.bulk import as_json, insert_rows
+from annotator.exchange.duplicates import Duplicates
 from annotator.exchange.models import Import
+from annotator.jobs.models import Job
 from annotator.labelling.mentions import record_mentions
 from annotator.labelling.models import Document, Revision, Sentence, digest_of
 from annotator.projects.label_changes import MAX_LABELS, reserve_label
-from annotator.projects.labels import pack_spans
+from annotator.projects.labels import StoredSpans
 from annotator.projects.models import LabelSet, Project
 from tagger.errors import TaggerError
 from tagger.text import documents
+from tagger.text.spans import Span
 
-_BATCH = 500
+_BATCH = 1000
+_BATCH_CHARACTERS = 2_000_000
+_SENTENCE_FIELDS = (
+    *("document", "start", "text", "digest"),
+    *("tokens", "columns", "meta", "imported_suggestions"),
+    *("state", "gold", "gold_label_set", "gold_at"),
+)
+
+
+class _Staged(NamedTuple):
+    sentence: documents.Sentence
+    gold: StoredSpans | None
+    suggestions: StoredSpans | None
+
+
+class _Pending(NamedTuple):
+    document: documents.Document
+    meta: str | None
+    text_digest: int
+    labelled_digest: int
+    sentences: list[_Staged]
 
 
 class Stage:
-    def __init__(self, project: Project) -> None:
-        self.sources: list[Import] = []
-        self.label_ids: dict[str, int] = {}
-        self._project = project
-        self._label_sets: dict[frozenset[str] | None, LabelSet] = {}
+    def __init__(self, job: Job, mode: Import.Mode, duplicates: Duplicates) -> None:
+        self.sources: dict[str, Import] = {}
+        """By split."""
+        self.label_ids = _LabelIds(job.project)
+        self.duplicate_count = 0
+        self._job, self._mode, self._duplicates = job, mode, duplicates
+        self._label_sets: dict[frozenset[str] | None, int] = {}
 
-    def write(self, source: Import, read: Iterable[documents.Document]) -> Iterator[int]:
-        """Write a file's documents, yielding the characters done after each batch."""
-        self.sources.append(source)
-        new_documents: list[Document] = []
-        sentences: list[Sentence] = []
-        characters = 0
+    def write(self, split: str, read: Iterable[documents.Document]) -> Iterator[None]:
+        """Write the documents that are new, yielding after each transaction."""
+        pending, count, characters = [], 0, 0
         for document in read:
-            row = Document(
-                source=source, text=document.text, meta=document.meta, marked=document.marked
-            )
-            new_documents.append(row)
-            for sentence in document.sentences:
-                sentences.append(self._sentence_row(source, row, sentence))
-                characters += len(sentence.text)
-                if len(sentences) == _BATCH:
-                    _save_batch(source, new_documents, sentences)
-                    new_documents, sentences = [], []
-                    yield characters
-        _save_batch(source, new_documents, sentences)
+            pending.append(self._pending(document))
+            count, characters = count + len(document.sentences), characters + len(document.text)
+            if count >= _BATCH or characters >= _BATCH_CHARACTERS:
+                yield from self._write(split, pending)
+                pending, count, characters = [], 0, 0
+        yield from self._write(split, pending)
 
     def complete_label_set(self, project: Project) -> None:
         """Gold that names no known labels is complete for all that the project now has."""
         if None in self._label_sets and project.label_set:
-            self._label_sets[None].label_ids = project.label_set.label_ids
-            self._label_sets[None].save()
+            LabelSet.objects.filter(pk=self._label_sets[None]).update(
+                label_ids=project.label_set.label_ids
+            )
 
-    def _sentence_row(
-        self, source: Import, document: Document, sentence: documents.Sentence
-    ) -> Sentence:
-        row = Sentence(
-            project_id=source.project_id,
-            source_id=source.pk,
-            document=document,
-            start=sentence.start,
-            text=sentence.text,
-            tokens=sentence.tokens,
-            columns=sentence.columns,
-            digest=digest_of(sentence.text),
-            in_check_set=source.split == Import.Split.DEV,
-        )
-        if sentence.spans is not None:
-            self._reserve(span.label for span in sentence.spans)
-            spans = pack_spans(sentence.spans, self.label_ids)
-            if source.mode == Import.Mode.SUGGESTIONS:
-                row.imported_suggestions = spans
-            else:
-                row.state, row.gold, row.gold_at = Sentence.State.DONE, spans, timezone.now()
-                row.gold_label_set = self._label_set(sentence.known_labels)
-        return row
+    def _pending(self, document: documents.Document) -> _Pending:
+        staged, labels = [], []
+        for sentence in document.sentences:
+            gold, suggestions = self._packed(sentence.spans), self._packed(sentence.suggestions)
+            if gold is not None and self._mode == Import.Mode.SUGGESTIONS:
+                gold, suggestions = None, gold
+            if gold is not None or suggestions is not None:
+                labels.append(
+                    (sentence.start, gold, suggestions, sentence.answers and list(sentence.answers))
+                )
+            staged.append(_Staged(sentence, gold, suggestions))
+        meta = as_json(document.meta)
+        plain = digest_of(f"{document.text}{meta}{document.offset}{document.sentences[0].meta}")
+        labelled = plain ^ digest_of(str(as_json(labels))) if labels else plain
+        return _Pending(document, meta, plain, labelled, staged)
 
-    def _reserve(self, names: Iterable[str]) -> None:
-        for name in names:
-            if name not in self.label_ids:
-                if len(self.label_ids) == MAX_LABELS:
-                    raise TaggerError(
-                        "{name} has over {limit} labels.",
-                        name=self.sources[-1].name,
-                        limit=MAX_LABELS,
-                    )
-                self.label_ids[name] = reserve_label(self._project, name).pk
+    def _packed(self, spans: Iterable[Span] | None) -> StoredSpans | None:
+        return None if spans is None else [[s.start, s.end, self.label_ids[s.label]] for s in spans]
 
-    def _label_set(self, known: frozenset[str] | None) -> LabelSet:
+    def _write(self, split: str, pending: Sequence[_Pending]) -> Iterator[None]:
+        known = self._duplicates.among([one.labelled_digest for one in pending], split)
+        new = [one for one, is_known in zip(pending, known, strict=True) if not is_known]
+        self.duplicate_count += sum(len(one.sentences) for one in compress(pending, known))
+        if new:
+            if split not in self.sources:
+                self.sources[split] = self._job.project.imports.create(
+                    job=self._job, mode=self._mode, split=split
+                )
+            source = self.sources[split]
+            pairs = zip(_save_documents(source, new), new, strict=True)
+            sentences = ((pk, staged) for pk, one in pairs for staged in one.sentences)
+            while batch := list(islice(sentences, 2 * _BATCH)):
+                self._save_sentences(source, batch)
+                yield
+        yield
+
+    def _save_sentences(self, source: Import, batch: Sequence[tuple[int, _Staged]]) -> None:
+        """All is made ready first, to keep the transaction short."""
+        now, rows, answers = connection.ops.adapt_datetimefield_value(timezone.now()), [], []
+        for index, (document, (sentence, gold, suggestions)) in enumerate(batch):
+            is_gold, spans = gold is not None, as_json(gold)
+            label_set = (
+                self._label_set(sentence.known_labels) if is_gold or sentence.answers else None
+            )
+            given = map(as_json, (sentence.tokens, sentence.columns, sentence.meta, suggestions))
+            state = ("done", spans, label_set, now) if is_gold else ("open", None, None, None)
+            text = sentence.text
+            rows.append((document, sentence.start, text, digest_of(text), *given, *state))
+            if sentence.answers:
+                for name, own in sentence.answers.items():
+                    answers.append((index, name, as_json(self._packed(own)), label_set))
+            if is_gold:
+                answers.append((index, "", spans, label_set))
+        shared = {"project_id": source.project_id, "source": source}
+        with transaction.atomic():
+            is_dev = source.split == Import.Split.DEV
+            ids = insert_rows(Sentence, _SENTENCE_FIELDS, rows, in_check_set=is_dev, **shared)
+            revisions = [(ids[index], *rest) for index, *rest in answers]
+            insert_rows(
+                Revision, ("sentence", "annotator", "spans", "label_set"), revisions, **shared
+            )
+            record_mentions(
+                (pk, s.sentence.text, s.gold) for pk, (_, s) in zip(ids, batch, strict=True)
+            )
+            source.sentences += len(batch)
+            source.done += sum(staged.gold is not None for _, staged in batch)
+            source.save(update_fields=["sentences", "done"])
+
+    def _label_set(self, known: frozenset[str] | None) -> int:
         if known not in self._label_sets:
-            self._reserve(known or ())
             ids = [self.label_ids[name] for name in known or ()]
-            self._label_sets[known] = self._project.label_sets.create(label_ids=ids)
+            self._label_sets[known] = self._job.project.label_sets.create(label_ids=ids).pk
         return self._label_sets[known]
 
 
+class _LabelIds(dict[str, int]):
+    """Reserves a label when it is first asked for."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+
+    def __missing__(self, name: str) -> int:
+        if len(self) == MAX_LABELS:
+            raise TaggerError("A project can have at most {limit} labels.", limit=MAX_LABELS)
+        self[name] = reserve_label(self._project, name).pk
+        return self[name]
+
+
 @transaction.atomic
-def _save_batch(source: Import, new_documents: list[Document], sentences: list[Sentence]) -> None:
-    Document.objects.bulk_create(new_documents)
-    Sentence.objects.bulk_create(sentences)
-    revisions = Revision.objects.bulk_create(
-        Revision(
-            sentence=row,
-            project_id=source.project_id,
-            source=source,
-            spans=row.gold,
-            label_set=row.gold_label_set,
-        )
-        for row in sentences
-        if row.gold is not None
-    )
-    record_mentions(sentences)
-    source.sentences += len(sentences)
-    source.done += len(revisions)
-    source.save(update_fields=["sentences", "done"])
-
-
-def discard(sources: QuerySet[Import]) -> None:
-    for source in sources:
-        for rows in (source.sentence_set, source.document_set):
-            while batch := list(rows.values_list("pk", flat=True)[:_BATCH]):
-                rows.filter(pk__in=batch).delete()
-        source.delete()
+def _save_documents(source: Import, pending: Sequence[_Pending]) -> list[int]:
+    fields = ("name", "offset", "marked", "text", "meta", "text_digest", "labelled_digest")
+    rows = [(d.name, d.offset, d.marked, d.text, *rest) for d, *rest, _ in pending]
+    return insert_rows(Document, fields, rows, source=source)

@@ -1,46 +1,94 @@
-from django.http import Http404, HttpResponse, HttpResponseBase, StreamingHttpResponse
-from django.shortcuts import redirect
-from django.utils.http import content_disposition_header
+"""The Data page, with its imports and its export."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+from django_htmx.http import trigger_client_event
 
 from annotator.accounts.models import SignedInRequest
-from annotator.exchange.exporting import describe_export, export_gold
-from annotator.exchange.forms import UploadForm
-from annotator.exchange.operations import ImportRequest, request_import, store_uploads
+from annotator.exchange.export_form import ExportForm
+from annotator.exchange.exporting import Export
+from annotator.exchange.reports import name_of, reports_of
+from annotator.exchange.undoing import undo_import
+from annotator.exchange.uploads import files_of
 from annotator.jobs.models import Job
 from annotator.labelling.queries import tally
-from annotator.pages import errors_as_messages, errors_shown_on, render_live, submitted
+from annotator.pages import attachment, errors_as_messages, render_live
 from annotator.projects.access import get_project
-from annotator.projects.models import Role
-from tagger.formats.files import WRITERS
+from annotator.projects.models import Project, Role
+from tagger.errors import TaggerError
+from tagger.formats.entity_list import csv_lines
+
+_JOBS_A_PAGE = 10
+_REJECTIONS_A_PAGE = 100
 
 
 def data(request: SignedInRequest, slug: str) -> HttpResponse:
     project = get_project(request.user, slug, Role.MANAGER)
-    initial = {"accept_new_labels": project.label_set is None}
-    form = UploadForm(submitted(request), request.FILES or None, initial=initial)
-    if form.is_valid():
-        with errors_shown_on(form), store_uploads(form.cleaned_data["uploads"]) as files:
-            wanted = ImportRequest.model_validate(form.cleaned_data | {"files": files})
-            request_import(request.user, project, wanted)
-            return redirect("data", slug)
-    context = {
+    jobs = project.jobs.filter(kind=Job.Kind.IMPORT).select_related("report").order_by("-pk")
+    context: dict[str, Any] = {
         "project": project,
-        "form": form,
-        "imports": list(project.jobs.filter(kind=Job.Kind.IMPORT).order_by("-pk")[:20]),
-        "tally": tally(project),
-        "export_note": describe_export(project),
+        "page": Paginator(jobs.defer("parameters", "report__digests"), _JOBS_A_PAGE).get_page(
+            request.GET.get("page")
+        ),
+        "undoing": project.jobs.filter(kind=Job.Kind.UNDO, finished_at=None).first(),
+        "waiting": [
+            (upload, name_of(files_of(upload))) for upload in project.uploads.order_by("-pk")
+        ],
     }
-    return render_live(request, "exchange/data.html", "exchange/files.html", context)
+    response = render_live(request, "exchange/data.html", "exchange/imports.html", context)
+    # The export's counts change when a job ends, and not while it makes progress.
+    is_idle = not project.jobs.filter(queue="files", finished_at=None).exists()
+    return trigger_client_event(response, "imported") if is_idle and response.content else response
 
 
-def export(request: SignedInRequest, slug: str, format: str) -> HttpResponseBase:
-    project = get_project(request.user, slug)
-    if format not in WRITERS:
-        raise Http404
+def export_choices(request: SignedInRequest, slug: str) -> HttpResponse:
+    """The export's form, with what those choices would give."""
+    project = get_project(request.user, slug, Role.MANAGER)
+    form = ExportForm(project, request.GET if "format" in request.GET else _first_choices(project))
+    context = {"project": project, "form": form, "fields": list(form), "tally": tally(project)}
+    try:
+        export = Export(request.user, project, form.request())
+        context |= {"summary": export.describe(), "count": export.count}
+    except TaggerError as error:
+        context["problem"] = error
+    return render(request, "exchange/export.html", context)
+
+
+def _first_choices(project: Project) -> dict[str, Any]:
+    has_splits = project.imports.filter(published=True, split__in=["dev", "test"]).exists()
+    return {"format": "conll", "dev": 10, "test": 10, "splits": has_splits}
+
+
+def export(request: SignedInRequest, slug: str) -> HttpResponseBase:
+    project = get_project(request.user, slug, Role.MANAGER)
     with errors_as_messages(request):
-        return StreamingHttpResponse(
-            export_gold(request.user, project, format),
-            content_type="text/plain; charset=utf-8",
-            headers={"Content-Disposition": content_disposition_header(True, f"{slug}.{format}")},
-        )
+        wanted = ExportForm(project, request.GET).request()
+        return attachment(*Export(request.user, project, wanted).download())
+    return redirect("data", slug)
+
+
+def import_report(request: SignedInRequest, slug: str, job_id: int) -> HttpResponseBase:
+    project = get_project(request.user, slug, Role.MANAGER)
+    report = get_object_or_404(reports_of(project), pk=job_id)
+    rejections = report.rejections.all()
+    if "csv" in request.GET:
+        rows = [(one.file, one.line or "", one.reason) for one in rejections]
+        lines = csv_lines([(_("File"), _("Line"), _("Reason")), *rows])
+        return attachment(f"{slug}-rejected.csv", map(str.encode, lines))
+    page = Paginator(rejections, _REJECTIONS_A_PAGE).get_page(request.GET.get("page"))
+    return render(
+        request, "exchange/report.html", {"project": project, "report": report, "page": page}
+    )
+
+
+@require_POST
+def undo(request: SignedInRequest, slug: str, job_id: int) -> HttpResponse:
+    undo_import(request.user, get_project(request.user, slug), job_id)
+    messages.success(request, _("The import is undone. Sentences that people have worked on stay."))
     return redirect("data", slug)

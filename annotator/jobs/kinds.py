@@ -19,4 +19,5 @@ HANDLING: dict[str, Handling] = {
     # A new project must not wait for its encoder behind another's hour of fine-tuning.
     Job.Kind.ENCODER: Handling("tag", "annotator.training.encoders.run_download"),
     Job.Kind.IMPORT: Handling("files", "annotator.exchange.importing.run_import"),
+    Job.Kind.UNDO: Handling("files", "annotator.exchange.undoing.run_undo"),
 }

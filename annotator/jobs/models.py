@@ -26,6 +26,7 @@ class Job(models.Model):
         PILE = "pile", _("Tagging the pile")
         ENCODER = "encoder", _("Encoder")
         IMPORT = "import", _("Importing")
+        UNDO = "undo", _("Undoing an import")
 
     class State(models.TextChoices):
         QUEUED = "queued"
@@ -65,8 +66,11 @@ class Job(models.Model):
 
     @property
     def message(self) -> str:
-        english = self.messages.get(settings.LANGUAGE_CODE, "")
-        return str(self.messages.get(translation.get_language(), english))
+        return in_active_language(self.messages)
+
+
+def in_active_language(wordings: dict[str, str]) -> str:
+    return wordings.get(str(translation.get_language()), wordings.get(settings.LANGUAGE_CODE, ""))
 
 
 def in_every_language(message: Message) -> dict[str, str]:

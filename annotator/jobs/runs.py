@@ -59,6 +59,11 @@ class Run:
             yield
             self._update(progress=1.0)
 
+    def is_superseded(self) -> bool:
+        """Whether the job has been queued again, or another attempt has it."""
+        own = Job.objects.filter(pk=self.job.pk, attempts=self.job.attempts)
+        return not own.exclude(state=Job.State.QUEUED).exists()
+
     def execute(self) -> None:
         try:
             message = import_string(HANDLING[self.job.kind].handler)(self)

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from django.db.models import Max
-
 from annotator.exchange.models import Import
 from annotator.labelling.models import Sentence
 from annotator.labelling.queries import (
@@ -17,6 +15,8 @@ from annotator.projects.models import Project
 
 DRAWN_LAST = 2**62
 """Random draws take the lowest digests first, so models may read the texts from here on."""
+
+_DRAWN_AT_ONCE = 500  # keeps each transaction short
 
 
 def is_draw_due(project: Project) -> bool:
@@ -67,9 +67,10 @@ def draw_from_import(project: Project, sources: Sequence[Import]) -> None:
     eligible = Sentence.objects.filter(
         ~has_gold_twin(project), project=project, state=Sentence.State.DONE, source__in=sources
     )
-    last = eligible.order_by("digest")[:wanted].aggregate(last=Max("digest"))["last"]
-    if last is not None:
-        eligible.filter(digest__lte=last).update(in_check_set=True)
+    drawn = list(eligible.order_by("digest").values_list("digest", flat=True)[:wanted])
+    for first in range(0, len(drawn), _DRAWN_AT_ONCE):
+        digests = drawn[first : first + _DRAWN_AT_ONCE]
+        eligible.filter(digest__range=(digests[0], digests[-1])).update(in_check_set=True)
 
 
 def prefer_dev_split(project: Project) -> None:

@@ -23,7 +23,7 @@ from annotator.labelling.surroundings import beside
 from annotator.projects.labels import Labels, StoredSpans
 from annotator.training.operations import request_training
 from tagger.errors import TaggerError
-from tagger.formats.reading import MAX_SENTENCE_LENGTH
+from tagger.text.documents import MAX_SENTENCE_LENGTH
 from tagger.text.spans import Range, trim
 from tagger.text.tokens import tokenize
 
@@ -128,7 +128,13 @@ def _new_sentence(
 ) -> Sentence:
     first, (start, end) = old[0], part
     tokens = _joined(old, [row.tokens for row in old])
-    columns = (cells for row in old for cells in row.columns or ())
+    kept = [start <= token[0] < end for token in tokens]
+    columns = {
+        name: list(compress((cell for row in old for cell in (row.columns or {})[name]), kept))
+        for name in first.columns or ()
+        # A CoNLL-U word's head is a number, which the cut has made wrong.
+        if name not in ("head", "deps") and all(name in (row.columns or ()) for row in old)
+    }
     return Sentence.objects.create(
         project=first.project,
         source_id=first.source_id,
@@ -137,7 +143,8 @@ def _new_sentence(
         text=text[start:end],
         digest=digest_of(text[start:end]),
         tokens=_within(tokens, part) or None,
-        columns=list(compress(columns, (start <= token[0] < end for token in tokens))) or None,
+        columns=columns or None,
+        picked_by=max(row.picked_by for row in old),
         imported_suggestions=_within(suggested, part) or None,
         # Text that a model may have learned from cannot score it.
         in_check_set=all(row.in_check_set for row in old),

@@ -55,7 +55,7 @@ def set_gold(sentence: Sentence, state: Sentence.State, answer: Revision | None 
     sentence.save(update_fields=["state", "gold", "gold_label_set", "gold_at", "was_gold"])
     if before[0]:
         sentence.mention_set.all().delete()
-    record_mentions([sentence])
+    record_mentions([(sentence.pk, sentence.text, sentence.gold)])
     if change:
         Import.objects.filter(pk=sentence.source_id).update(done=F("done") + change)
     return (sentence.gold, sentence.gold_label_set_id) != before

@@ -128,7 +128,10 @@ def _choose(user: User, project: Project) -> Sentence | None:
             _take_turn(project, sentence)
     else:
         drawn = draw_at_random(project) if is_draw_due(project) else None
-        sentence = drawn or _best_of_window(project) or free_sentences(project).first()
+        if sentence := drawn or _best_of_window(project):
+            sentence.picked_by = Sentence.Picker.CHANCE if drawn else Sentence.Picker.MODEL
+            sentence.save(update_fields=["picked_by"])
+        sentence = sentence or free_sentences(project).first()
         project.handed_out += sentence is not None
     skipped = sentences_in(project, Sentence.State.SKIPPED).filter(reservation=None)
     return sentence or skipped.exclude(revisions__user=user).first()

@@ -5,20 +5,23 @@ from collections.abc import Iterable, Sequence
 
 from django.db.models import Count, QuerySet
 
+from annotator.bulk import insert_rows
 from annotator.labelling.models import MAX_PHRASE_LENGTH, Mention, Sentence
 from annotator.labelling.queries import held_out_imports
-from annotator.projects.labels import Labels
+from annotator.projects.labels import Labels, StoredSpans
 from annotator.projects.models import Label, Project
 
 _EXAMPLES = 6
 
 
-def record_mentions(sentences: Iterable[Sentence]) -> None:
-    Mention.objects.bulk_create(
-        Mention(sentence_id=row.pk, label_id=label, phrase=row.text[start:end][:MAX_PHRASE_LENGTH])
-        for row in sentences
-        for start, end, label in row.gold or ()
-    )
+def record_mentions(gold: Iterable[tuple[int, str, StoredSpans | None]]) -> None:
+    """From sentences' ids, texts and gold."""
+    rows = [
+        (pk, label, text[start:end][:MAX_PHRASE_LENGTH])
+        for pk, text, spans in gold
+        for start, end, label in spans or ()
+    ]
+    insert_rows(Mention, ("sentence", "label", "phrase"), rows)
 
 
 def precedents(sentence: Sentence, phrases: Sequence[str]) -> dict[str, Counter[str]]:

@@ -15,10 +15,23 @@ def digest_of(text: str) -> int:
 
 
 class Document(models.Model):
-    source = models.ForeignKey(Import, models.CASCADE)
-    text = models.TextField()
+    source = models.ForeignKey(Import, models.CASCADE, db_index=False)
+    name = models.TextField(blank=True)
+    # Where the text begins in the named document, if it is only a part of that.
+    offset = models.PositiveBigIntegerField(default=0)
     meta = models.JSONField(default=dict)
     marked = models.BooleanField(default=False)
+    # Hashes of the text and metadata, and of those with the spans: a later import's duplicates.
+    text_digest = models.BigIntegerField(default=0)
+    labelled_digest = models.BigIntegerField(default=0)
+    text = models.TextField()
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["source", "id", "text_digest", "labelled_digest"], name="documents_imported"
+            )
+        ]
 
 
 class Sentence(models.Model):
@@ -28,6 +41,10 @@ class Sentence(models.Model):
         DISPUTED = "disputed"
         DONE = "done"
         RETIRED = "retired"  # it has been split or joined, and keeps its revisions
+
+    class Picker(models.TextChoices):
+        MODEL = "model"
+        CHANCE = "chance"
 
     project = models.ForeignKey(Project, models.CASCADE, db_index=False)
     source = models.ForeignKey(Import, models.CASCADE)
@@ -43,12 +60,15 @@ class Sentence(models.Model):
     text = models.TextField()
     tokens = models.JSONField(null=True)
     columns = models.JSONField(null=True)
+    meta = models.JSONField(null=True)
     # The text's hash. It finds duplicates, and ordering by it shuffles.
     digest = models.BigIntegerField()
     imported_suggestions = models.JSONField(null=True)
 
     in_check_set = models.BooleanField(default=False)
     blind = models.BooleanField(default=False)
+    # Empty where it was imported as gold, or came in reading order.
+    picked_by = models.CharField(max_length=10, choices=Picker, blank=True)
 
     # Derived from the revisions.
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
@@ -72,8 +92,8 @@ class Sentence(models.Model):
         ]
 
     def history(self) -> list["Revision"]:
-        """Oldest first."""
-        return list(self.revisions.order_by("pk"))
+        """Oldest first, without the answers that a file gave for its own annotators."""
+        return list(self.revisions.filter(annotator="").order_by("pk"))
 
 
 class Revision(models.Model):
@@ -83,7 +103,9 @@ class Revision(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="revisions", db_index=False)
     # An import's revisions have a source and no user.
     user = models.ForeignKey(User, models.PROTECT, null=True)
-    source = models.ForeignKey(Import, models.CASCADE, null=True)
+    source = models.ForeignKey(Import, models.DO_NOTHING, null=True, db_index=False)
+    # Who gave this answer in the imported file, where that had several. It makes no gold.
+    annotator = models.TextField(blank=True)
     # Null is a skip; an empty list is "no entities".
     spans = models.JSONField(null=True)
     # The person has taken their answer or skip back.

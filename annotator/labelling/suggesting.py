@@ -97,6 +97,11 @@ class _Suggester:
     def _phrases(self) -> PhraseMemory:
         held_out = set(held_out_imports(self._project))
         gold = published_sentences(self._project).filter(gold_at__isnull=False)
+        if self._project.imports.filter(published=False).exists():
+            # The latest gold is then the hidden import's, and there may be a million to pass over.
+            latest = self._project.revisions.filter(user__isnull=False).order_by("-pk")
+            ids = list(latest.values_list("sentence", flat=True)[:_REMEMBERED_SENTENCES])
+            gold = Sentence.objects.filter(pk__in=ids, gold_at__isnull=False)
         remembered, characters = [], 0
         for row in gold.defer("columns").order_by("-gold_at")[:_REMEMBERED_SENTENCES]:
             if row.source_id not in held_out and characters < _REMEMBERED_CHARACTERS:

@@ -1,6 +1,5 @@
 """Adding, changing, merging and deleting labels. No stored span is rewritten."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -21,10 +20,6 @@ COLOURS = 10
 KEYS = "1234567890chiklmnopqruvw"  # the editor keeps the other letters for itself
 
 _FIRST_KEYS = KEYS[:9]
-
-
-def split_names(text: str) -> list[str]:
-    return [name for name in re.split(r"[,，、\n]", text) if name.strip()]
 
 
 def reserve_label(project: Project, name: str) -> Label:

@@ -15,6 +15,7 @@ from annotator.projects.forms import GuidelinesForm, LabelForm, MergeForm
 from annotator.projects.labels import Labels
 from annotator.projects.models import Label, Role
 from annotator.projects.operations import set_guidelines
+from tagger.formats.options import split_names
 
 
 def label_list(request: SignedInRequest, slug: str) -> HttpResponse:
@@ -39,7 +40,7 @@ def label_list(request: SignedInRequest, slug: str) -> HttpResponse:
 def add_labels(request: SignedInRequest, slug: str) -> HttpResponse:
     project = get_project(request.user, slug)
     with errors_as_messages(request):
-        names = label_changes.split_names(request.POST.get("names", ""))
+        names = split_names(request.POST.get("names", ""))
         added = label_changes.add_labels(request.user, project, names)
         if request.POST.get("then") == "editor":
             return redirect("editor", slug)

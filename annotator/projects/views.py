@@ -8,7 +8,8 @@ from django.views.decorators.http import require_POST
 
 from annotator.accounts.models import SignedInRequest
 from annotator.accounts.operations import require_admin
-from annotator.exchange.operations import ImportRequest, request_import, store_uploads
+from annotator.exchange.operations import ImportRequest, request_import
+from annotator.exchange.uploads import store_uploads
 from annotator.jobs.models import Job
 from annotator.jobs.operations import last_finished
 from annotator.labelling.effort import recent_effort
@@ -19,11 +20,11 @@ from annotator.pages import errors_shown_on, render_live, submitted
 from annotator.projects import demos, operations
 from annotator.projects.access import get_project, visible_projects
 from annotator.projects.forms import LANGUAGES, MembersForm, NewProjectForm, SettingsForm
-from annotator.projects.label_changes import split_names
 from annotator.projects.labels import Labels
 from annotator.projects.models import Role
 from annotator.projects.status import status_of
 from annotator.training import report
+from tagger.formats.options import split_names
 
 _FLAGS_A_PAGE = 10
 

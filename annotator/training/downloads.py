@@ -4,12 +4,12 @@ from pathlib import Path
 
 from django.conf import settings
 from django.http import FileResponse, Http404, StreamingHttpResponse
-from django.utils.http import content_disposition_header
 from zipstream import ZipStream
 
 from annotator.accounts.models import User
 from annotator.errors import Conflict
 from annotator.jobs.models import Job
+from annotator.pages import attachment
 from annotator.projects.access import require_role
 from annotator.projects.models import Project, Role
 from annotator.training.models import TrainedModel
@@ -38,11 +38,9 @@ def model_archive(user: User, model: TrainedModel) -> StreamingHttpResponse:
             )
         for path in encoder_files(folder):
             archive.add_path(path.resolve(), f"{name}/{OWN_ENCODER}/{path.name}")
-    headers = {
-        "Content-Disposition": content_disposition_header(True, f"{name}.zip"),
-        "Content-Length": len(archive),
-    }
-    return StreamingHttpResponse(archive, content_type="application/zip", headers=headers)
+    response = attachment(f"{name}.zip", archive)
+    response["Content-Length"] = len(archive)
+    return response
 
 
 def _card(model: TrainedModel) -> str:

@@ -5,17 +5,19 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 
-from annotator.exchange.exporting import document_batches
+from annotator.exchange.loading import Loader, id_batches
 from annotator.jobs.runs import Run
 from annotator.labelling.models import Sentence
-from annotator.labelling.queries import for_tagger, published_sentences, tally
+from annotator.labelling.queries import published_sentences, tally
 from annotator.projects.labels import Labels
 from annotator.training.downloads import predictions_folder
 from annotator.training.live import predictor
 from annotator.training.models import TrainedModel
-from tagger.formats.files import WRITERS
+from tagger.formats.writing import written
 from tagger.messages import Message, Plural
 from tagger.text import documents
+
+_FORMATS = ("conll", "jsonl")
 
 
 def run_tagging(run: Run) -> Message:
@@ -27,10 +29,10 @@ def run_tagging(run: Run) -> Message:
     stem = f"{project.slug}-predictions-model-{model.version}"
     try:
         with ExitStack() as stack:
-            files = {n: stack.enter_context((folder / f"{stem}.{n}").open("wb")) for n in WRITERS}
+            files = {n: stack.enter_context((folder / f"{stem}.{n}").open("wb")) for n in _FORMATS}
             for batch in _tagged(run, model):
                 for name, file in files.items():
-                    file.writelines(piece.encode() for piece in WRITERS[name](batch))
+                    file.write(written(batch, name, two_columns=True))
                 done += sum(len(document.sentences) for document in batch)
         with run.publishing():
             earlier = [path for path in folder.parent.iterdir() if path != folder]
@@ -49,21 +51,27 @@ def run_tagging(run: Run) -> Message:
 
 def _tagged(run: Run, model: TrainedModel) -> Iterator[list[documents.Document]]:
     labels, counts, done = Labels(model.project), tally(model.project), 0
+    waiting = counts.sentences - counts.done
     # Loaded once, because the model may be replaced and pruned before the pile is through.
     predict = predictor(model, labels)
 
-    def tag(rows: list[Sentence]) -> list[documents.Sentence]:
-        nonlocal done
-        total = max(counts.sentences - counts.done, done + len(rows))
-        found = predict(
-            rows, lambda _, part: run.progress("Tagging", (done + part * len(rows)) / total), False
-        )
-        done += len(rows)
-        run.progress("Tagging", done / total)
-        pairs = zip(rows, found, strict=True)
-        return [replace(for_tagger(row, labels), spans=one.spans) for row, one in pairs]
+    def report(stage: str, part: float) -> None:
+        run.progress("Tagging", (done + part * len(ids)) / max(waiting, done + len(ids)))
 
     pile = published_sentences(model.project).exclude(state=Sentence.State.DONE)
-    mark = {"predicted_by": f"Spanloop model {model.version}"}
-    for batch in document_batches(pile, tag):
-        yield [replace(document, meta=document.meta | mark) for document in batch]
+    loader, mark = Loader(labels), {"predicted_by": f"Spanloop model {model.version}"}
+    for ids in id_batches(pile):
+        batch, rows = loader.documents(ids), list(pile.filter(pk__in=ids))
+        found = {
+            row.pk: one.spans for row, one in zip(rows, predict(rows, report, False), strict=True)
+        }
+        report("", 1)
+        done += len(ids)
+        for document, own in batch:
+            document.meta |= mark
+            document.sentences = [
+                replace(sentence, spans=found[pk], suggestions=None, known_labels=None)
+                for pk, sentence in zip(own, document.sentences, strict=True)
+                if pk in found
+            ]
+        yield [document for document, _ in batch]

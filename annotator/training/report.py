@@ -80,6 +80,8 @@ def excerpts(mistakes: Sequence[list[Any]], labels: Labels) -> list[list[Excerpt
     texts = Sentence.objects.only("text").in_bulk({mistake[0] for mistake in mistakes})
     shown = []
     for pk, wanted, found in mistakes:
+        if pk not in texts:  # its import has been undone
+            continue
         text, spans = texts[pk].text, [span for span in (wanted, found) if span]
         first = max(0, min(span[0] for span in spans) - _MARGIN_CHARACTERS)
         stop = max(span[1] for span in spans) + _MARGIN_CHARACTERS

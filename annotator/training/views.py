@@ -9,7 +9,14 @@ from django_htmx.http import HttpResponseClientRefresh
 from annotator.accounts.models import SignedInRequest
 from annotator.jobs.models import Job
 from annotator.jobs.operations import active_jobs, last_finished
-from annotator.pages import changed, errors_as_messages, errors_shown_on, render_live, submitted
+from annotator.pages import (
+    changed,
+    errors_as_messages,
+    errors_shown_on,
+    marked_pieces,
+    render_live,
+    submitted,
+)
 from annotator.projects.access import get_project
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project, Role
@@ -17,6 +24,7 @@ from annotator.training import downloads, operations, report
 from annotator.training.forms import CautionForm, MistakesForm, TryForm
 from tagger.text.predictions import CAUTION_LEVELS
 from tagger.text.sentences import split_sentences
+from tagger.text.spans import Span
 
 _LONG_JOBS = {"thorough": Job.Kind.TUNE, "final": Job.Kind.FINAL, "pile": Job.Kind.PILE}
 _MODELS_A_PAGE = 25
@@ -74,16 +82,9 @@ def _tagged_pieces(request: SignedInRequest, project: Project, text: str) -> lis
     """The text in pieces, of which those that are spans have a label and a confidence."""
     sentences = split_sentences(text, project.language or "en")
     found = operations.tag_texts(request.user, project, [sentence.text for sentence in sentences])
-    labels = {label.name: label for label in Labels(project).all}
-    pieces: list[dict[str, Any]] = []
-    position = 0
-    for sentence, spans in zip(sentences, found, strict=True):
-        for span in spans:
-            start, end = sentence.start + span["start"], sentence.start + span["end"]
-            pieces.append({"text": text[position:start]})
-            pieces.append(span | {"text": text[start:end], "label": labels.get(span["label"])})
-            position = end
-    return [*pieces, {"text": text[position:]}]
+    pairs = zip(sentences, found, strict=True)
+    spans = [Span(**span).moved(sentence.start) for sentence, own in pairs for span in own]
+    return marked_pieces(text, spans, {label.name: label for label in Labels(project).all})
 
 
 @require_POST

@@ -1,1 +1,1 @@
-"""A module a format, reader and writer side by side; `files` chooses among them."""
+"""A module a format, reader and writer side by side. `catalogue` lists them."""

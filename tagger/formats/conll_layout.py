@@ -3,16 +3,18 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
+from tagger.formats.options import ReadOptions, column_number
 from tagger.text.schemes import parse_tag
 from tagger.text.tokens import is_mostly_unspaced
 
 DOCSTART = "-DOCSTART-"
 
 # A lone "#" is also a token, so a comment has more to it than a row's tag.
-NAMED_COMMENT = re.compile(r"#\s*[\w.]+(?: \w+)? = ")
+NAMED_COMMENT = re.compile(r"#\s*([\w.]+(?: \w+)?) = ")
 
 _SEPARATORS = ("\t", " ", ",", ";", "|")
 _SPACES = re.compile(r"[ \t]+")
@@ -28,6 +30,8 @@ class Layout:
     bare_labels: bool = False
     """Tags are PER and O, with no B- or I-."""
     unspaced: bool = False
+    ignored_column: int | None = None
+    """A model's tags beside the gold, as conlleval takes them."""
 
 
 def split_row(line: str, separator: str) -> list[str]:
@@ -39,38 +43,77 @@ def split_row(line: str, separator: str) -> list[str]:
     return _SPACES.split(line.strip(" \t"))
 
 
-def find_layout(lines: Sequence[str]) -> Layout | None:
+def split_rows(lines: Sequence[str], layout: Layout) -> list[list[str]]:
+    """Most sentences need no more than a plain split."""
+    rows = [line.split(layout.separator) for line in lines]
+    tidy = layout.separator.join(lines).split() == list(chain.from_iterable(rows))
+    if tidy and layout.separator in " \t" and not lines[0].startswith('"'):
+        return rows
+    rows = [split_row(line, layout.separator) for line in lines]
+    for line, cells in zip(lines, rows, strict=True):
+        if len(cells) == layout.width - 1 and line[0] == " ":
+            cells.insert(0, " ")  # the token is itself a space
+    return rows
+
+
+def find_layout(lines: Iterable[str], options: ReadOptions) -> Layout | None:
     """The layout under which most lines are a token and a tag, if there is one."""
-    lines = [line for line in lines if not line.startswith(DOCSTART)]
-    lines = [line for line in lines if not NAMED_COMMENT.match(line)]
+    lines = [row for row in lines if not (row.startswith(DOCSTART) or NAMED_COMMENT.match(row))]
     for separator in _SEPARATORS:
         content = [line for line in lines if line.strip(separator)]
         rows = [split_row(line, separator) for line in content if separator in line]
-        if not rows:
+        if not rows or 2 * len(rows) < len(content):
             continue
         width = Counter(map(len, rows)).most_common(1)[0][0]
         columns = list(zip(*(row for row in rows if len(row) == width), strict=True))
-        for tag_column in reversed(range(width) if width == 2 else range(1, width)):
-            tags = [parse_tag(cell) for cell in columns[tag_column]]
-            valid = [tag for tag in tags if tag is not None]
-            if 2 * len(valid) >= len(content):
-                if tag_column > 1 and _is_inner_level(*columns[tag_column - 1 : tag_column + 1]):
-                    continue
-                token_column = int(
-                    tag_column == 0 or (tag_column > 1 and _counts_tokens(columns[0]))
-                )
-                bare_labels = not any(tag.label for tag in valid)
-                unspaced = is_mostly_unspaced(columns[token_column])
-                return Layout(separator, width, token_column, tag_column, bare_labels, unspaced)
+        names = [str(number) for number in range(1, width + 1)]
+        if options.tag_column:
+            tag_column: int | None = column_number(options.tag_column, names)
+        else:
+            tag_column = _tag_column(columns, len(content))
+        if tag_column is None:
+            continue
+        if options.text_column:
+            token_column = column_number(options.text_column, names)
+        else:
+            token_column = int(tag_column == 0 or (tag_column > 1 and _counts_tokens(columns[0])))
+        if token_column >= width:
+            continue
+        beside = columns[tag_column : tag_column + 2]
+        return Layout(
+            separator,
+            width,
+            token_column,
+            tag_column,
+            bare_labels=not any(_labels(columns[tag_column])),
+            unspaced=is_mostly_unspaced(columns[token_column]),
+            ignored_column=tag_column + 1 if len(beside) == 2 and _is_prediction(*beside) else None,
+        )
     return None
+
+
+def _tag_column(columns: Sequence[Sequence[str]], lines: int) -> int | None:
+    width = len(columns)
+    for number in reversed(range(width) if width == 2 else range(1, width)):
+        if 2 * sum(parse_tag(cell) is not None for cell in columns[number]) >= lines:
+            pair = columns[number - 1 : number + 1]
+            if number < 2 or not (_is_inner_level(*pair) or _is_prediction(*pair)):
+                return number
+    return None
+
+
+def _labels(column: Sequence[str]) -> list[str | None]:
+    return [tag and tag.label for tag in map(parse_tag, column)]
+
+
+def _is_prediction(gold: Sequence[str], column: Sequence[str]) -> bool:
+    labelled = [pair for pair in zip(_labels(gold), _labels(column), strict=True) if pair[0]]
+    return 2 * sum(first == second for first, second in labelled) > len(labelled)
 
 
 def _is_inner_level(before: Sequence[str], column: Sequence[str]) -> bool:
     """Corpora with nested entities give the outer ones, and then a sparse column of inner ones."""
-    outer, inner = (
-        [tag.label for cell in cells if (tag := parse_tag(cell)) and tag.label]
-        for cells in (before, column)
-    )
+    outer, inner = (list(filter(None, _labels(cells))) for cells in (before, column))
     all_tags = all(map(parse_tag, before[1:]))
     return all_tags and "NP" not in outer and 4 * len(inner) < len(outer) and "O" in before
 

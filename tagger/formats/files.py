@@ -1,154 +1,156 @@
-"""From a file's bytes to documents: decoding, recognising the format, naming the file in errors."""
+"""Reading any files into documents, with each fault under its file's name."""
 
 import re
-import shutil
-from collections.abc import Iterator
-from functools import partial
-from io import TextIOWrapper
-from itertools import chain
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path, PurePath
-from tempfile import TemporaryFile
-from typing import BinaryIO
+from typing import Any
 
-import chardet
-
-from tagger.errors import LineError, TaggerError
-from tagger.formats import conll, jsonl, plain
-from tagger.formats.reading import Lines, ReadOptions, peek
-from tagger.messages import Message
+from tagger.errors import TaggerError
+from tagger.formats.archives import DAMAGED_ZIP, damaged_zip, opened_files
+from tagger.formats.catalogue import reader_of
+from tagger.formats.options import ReadOptions
+from tagger.formats.recognition import recognise
+from tagger.formats.records import sample_records
+from tagger.formats.report import Refusal, Report
+from tagger.formats.source import File, Source
 from tagger.text.documents import Document, Sentence, in_context
 
-READERS = {"conll": conll.read, "jsonl": jsonl.read, "text": plain.read}
-WRITERS = {"conll": conll.write, "jsonl": jsonl.write}
-
-MAX_FILE_BYTES = 500 * 2**20
-
-_SAMPLE_BYTES = 4 * 2**20
-_SAMPLE_LINES = 200
-_FORMAT_BY_SUFFIX = {".jsonl": "jsonl", ".ndjson": "jsonl"} | dict.fromkeys(
-    (".conll", ".conllu", ".bio", ".bmes", ".iob", ".iob2"), "conll"
-)
-_JSON_DOCUMENT = re.compile(r'\s*(\[\s*[{"]|\{\s*\n)')
-_FORMATS_READ = Message("Spanloop reads plain text, JSONL and CoNLL.")
+_SIDE_FILE = re.compile(r"(?i)(^|/)(readme[^/]*|licen[cs]e[^/]*|[^/]*\.conf|dataset_\w+\.json)$")
+_SPLITS = {
+    "train": re.compile(r"(?i)(?<![a-z])train(ing)?(?![a-z])|训练"),
+    "dev": re.compile(r"(?i)(?<![a-z])(dev|devel|val|valid|validation|testa)(?![a-z])|验证"),
+    "test": re.compile(r"(?i)(?<![a-z])(test|testing|testb)(?![a-z])|测试"),
+}
+# These give a text that nobody has opened the same empty list as one that has no entities.
+_UNSURE_OF_EMPTY = ("doccano", "brat")
+_UNTOUCHED_RUN = 50
 
 
-def read(
-    path: str | PathLike[str], *, format: str | None = None, encoding: str | None = None
-) -> list[Sentence]:
-    """The sentences of a plain text, JSONL or CoNLL file."""
-    with open_file(Path(path)) as file:
-        documents = read_documents(file, str(path), ReadOptions(format, encoding))
-        return [sentence for document in documents for sentence in in_context(document)]
+def read(path: str | PathLike[str], **options: Any) -> list[Sentence]:
+    """The sentences of a file, folder or zip. What could not be kept comes as a warning."""
+    report = Report()
+    with opened_files([(str(path), Path(path))]) as files:
+        documents = read_files(files, ReadOptions(**options), report)
+        sentences = [sentence for _, document in documents for sentence in in_context(document)]
+    for remark in [*report.remarks(), *(one.message for one in report.rejections[:1])]:
+        warnings.warn(f"{path}: {remark}", stacklevel=2)
+    return sentences
 
 
-def open_file(path: Path) -> BinaryIO:
-    """A file that can be read twice. What comes from a pipe is first copied to disk."""
-    if path.is_file():
-        check_size(path.name, path.stat().st_size)
-        return path.open("rb")
-    with path.open("rb") as pipe:
-        return spooled(pipe)
+def read_files(
+    files: Sequence[File], options: ReadOptions, report: Report
+) -> Iterator[tuple[File, Document]]:
+    """Documents as the files are read, so a fault comes only when its line is reached."""
+    sources = (Source(file, options, report) for file in _teams(_wanted(files, report), options))
+    read = ((source, document) for source in sources for document in _documents(source))
+    for source, document in _told_from_untouched(read):
+        yield source.file, document
+    if report.total == report.rejected:
+        if report.rejections:
+            raise Refusal(report.rejections[0].message)
+        raise Refusal("There is no text in these files.")
 
 
-def spooled(pipe: BinaryIO) -> BinaryIO:
-    copy = TemporaryFile()  # noqa: SIM115 (the caller closes it)
-    shutil.copyfileobj(pipe, copy)
-    copy.seek(0)
-    return copy
+def splits_by_name(files: Sequence[File]) -> dict[str, str]:
+    """By file name, where a training file comes together with a dev or a test file."""
+    found = {}
+    for file in files:
+        for part in reversed(PurePath(file.title).parts):
+            if len(named := [n for n, pattern in _SPLITS.items() if pattern.search(part)]) == 1:
+                found[file.name] = named[0]
+                break
+    return found if {"train"} < set(found.values()) else {}
 
 
-def check_size(name: str, size: int) -> None:
-    if size > MAX_FILE_BYTES:
-        raise TaggerError(
-            "{name} is over the limit of {limit} MB. Split it.",
-            name=name,
-            limit=MAX_FILE_BYTES >> 20,
-        )
+def _wanted(files: Sequence[File], report: Report) -> list[File]:
+    def is_beside(file: File) -> bool:
+        is_empty = not file.size and not file.partners
+        return len(files) > 1 and (is_empty or bool(file.folder and _SIDE_FILE.search(file.title)))
+
+    wanted = [file for file in files if not is_beside(file)]
+    report.notes["side files"] += len(files) - len(wanted)
+    return wanted
 
 
-def read_documents(file: BinaryIO, name: str, options: ReadOptions) -> Iterator[Document]:
-    """Documents as the file is read, so a fault comes only when its line is reached."""
+def _teams(files: list[File], options: ReadOptions) -> list[File]:
+    """doccano's zip has the same records in a file for each annotator."""
+    if len(files) < 2 or any(file.suffix != ".jsonl" for file in files) or splits_by_name(files):
+        return files
+    firsts = list[object]()
+    for file in files:
+        source = Source(file, options, Report())
+        with suppress(TaggerError, *DAMAGED_ZIP):
+            if (options.format or recognise(source)) == "doccano":
+                first = next(iter(sample_records(source)), {})
+                firsts += [(first["id"], first.get("text"))] if "id" in first else []
+                if firsts and firsts[-1] == firsts[0]:
+                    continue
+        return files
+    return [replace(files[0], partners=files[1:])] if len(firsts) == len(files) else files
+
+
+def _documents(source: Source) -> Iterator[Document]:
+    file, facts, report = source.file, source.facts, source.report
+    report.files.append(facts)
+    rejected, done, name = report.rejected, report.bytes_read + file.size, ""
     try:
-        sample, lines = peek(
-            _decode(file, options.encoding or _detect_encoding(file)), _SAMPLE_LINES
-        )
-        if not sample:
+        facts.format = source.options.format or recognise(source)
+        for number, document in enumerate(reader_of(facts.format)(source), 1):
+            first = document.sentences[0]
+            if not document.name and (
+                first.text != document.text or document.marked or document.offset
+            ):
+                is_part = document.offset and name
+                document.name = name if is_part else f"{PurePath(file.title).stem}-{number}"
+            name = document.name
+            facts.sentences += len(document.sentences)
+            yield document
+        if not facts.sentences and report.rejected == rejected:
             raise TaggerError("The file is empty.")
-        format = options.format or _recognise(list(sample.values()), PurePath(name).suffix.lower())
-        if format not in READERS:
-            raise TaggerError(
-                'There is no format "{format}". Choose from {choices}.',
-                format=format,
-                choices=", ".join(READERS),
-            )
-        documents = READERS[format](lines, options)
-        first = next(documents, None)
-        if first is None:
-            raise TaggerError("The file holds no sentences.")
-        yield first
-        yield from documents
-    except LineError as error:
-        raise TaggerError("{name}, {error}", name=name, error=error) from None
+    except Refusal:
+        raise
     except TaggerError as error:
-        raise TaggerError("{name}: {error}", name=name, error=error) from None
+        # What follows such a fault cannot be read, so it could not be counted either.
+        if facts.sentences:
+            raise source.refusal(error) from None
+        source.reject(error)
+    except DAMAGED_ZIP:
+        raise source.refusal(damaged_zip()) from None
+    report.bytes_read = done
 
 
-def _detect_encoding(file: BinaryIO) -> str:
-    """Judge by the first stretch that is not plain ASCII."""
-    head = file.read(_SAMPLE_BYTES)
-    stretches = chain([head], iter(partial(file.read, _SAMPLE_BYTES), b""))
-    content = next((stretch for stretch in stretches if not stretch.isascii()), head)
-    file.seek(0)
-    encoding = chardet.detect(
-        content,
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
-        max_bytes=len(content) + 1,
-        prefer_superset=True,
-    )["encoding"]
-    if encoding is None:
-        raise TaggerError("This is a binary file, not text. {formats}", formats=_FORMATS_READ)
-    # UTF-8 with a stray byte passes for another encoding, and all of it would be garbled.
-    return (
-        encoding if encoding.lower().startswith("utf") or not _is_mostly_utf8(content) else "utf-8"
-    )
+def _told_from_untouched(
+    read: Iterable[tuple[Source, Document]],
+) -> Iterator[tuple[Source, Document]]:
+    """People label in order, so a long run of records with no spans is where they stopped."""
+    waiting, run = list[tuple[Source, Document]](), 0
+    for item in read:
+        source, document = item
+        if source.facts.format in _UNSURE_OF_EMPTY and all(
+            s.spans == [] for s in document.sentences
+        ):
+            waiting.append(item)
+            run += len(document.sentences)
+            if source.options.empty or run >= _UNTOUCHED_RUN:
+                yield from _released(waiting, as_gold=source.options.empty == "gold")
+        else:
+            if waiting:
+                yield from _released(waiting, as_gold=True)
+            run = 0
+            yield item
+    yield from _released(waiting, as_gold=True)
 
 
-def _is_mostly_utf8(content: bytes) -> bool:
-    sound = content.decode(errors="ignore")
-    accented = len(sound) - len(sound.encode("ascii", "ignore"))
-    return accented > len(content) - len(sound.encode())
-
-
-def _decode(file: BinaryIO, encoding: str) -> Lines:
-    number = 0
-    try:
-        for number, line in enumerate(TextIOWrapper(file, encoding, newline=""), 1):
-            if "\0" in line:
-                raise LineError(number, Message("Found a NUL character. Remove it."))
-            yield line.removeprefix("\ufeff") if number == 1 else line
-    except LookupError:
-        raise TaggerError(
-            'There is no encoding "{encoding}". Try utf-8 or gb18030.', encoding=encoding
-        ) from None
-    except UnicodeError as error:
-        if isinstance(error, UnicodeDecodeError):
-            number += error.object.count(b"\n", 0, error.start)
-        raise LineError(
-            number + 1,
-            Message("This is not {encoding} text. Save the file as UTF-8.", encoding=encoding),
-        ) from None
-
-
-def _recognise(lines: list[str], suffix: str) -> str:
-    if _JSON_DOCUMENT.match("\n".join(lines[:2])):
-        raise TaggerError("This is one JSON document. Save it as JSONL, with a record a line.")
-    if jsonl.recognise(lines):
-        return "jsonl"
-    if conll.recognise(lines):
-        return "conll"
-    if suffix in (".csv", ".tsv", ".ann"):
-        raise TaggerError(
-            "This looks like a table. {formats} Save the texts as a .txt.", formats=_FORMATS_READ
-        )
-    return _FORMAT_BY_SUFFIX.get(suffix, "text")
+def _released(
+    waiting: list[tuple[Source, Document]], as_gold: bool
+) -> Iterator[tuple[Source, Document]]:
+    for source, document in waiting:
+        source.note("empty" if as_gold else "untouched", len(document.sentences))
+        for sentence in () if as_gold else document.sentences:
+            sentence.spans = None
+        yield source, document
+    waiting.clear()

@@ -1,38 +1,38 @@
 """Plain text: one document, split into sentences."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from tagger.errors import LineError, TaggerError
-from tagger.formats.reading import Lines, ReadOptions, check_sentence, splitting_language
-from tagger.text.documents import Document
+from tagger.formats.assembly import checked
+from tagger.formats.source import Source
+from tagger.text.documents import MAX_SENTENCE_LENGTH, Document
 from tagger.text.sentences import split_sentences
 
-_PART_CHARACTERS = 250_000
+
+def read(source: Source) -> Iterator[Document]:
+    return read_lines(source, source.raw_lines())
 
 
-def read(lines: Lines, options: ReadOptions) -> Iterator[Document]:
-    language, first_line = "", 1
-    for text in _parts(lines) if options.in_parts else ["".join(lines)]:
-        language = language or splitting_language(options, text[:50_000].splitlines())
-        sentences = split_sentences(text, language)
-        for sentence in sentences:
-            try:
-                check_sentence(sentence, options)
-            except TaggerError as error:
-                raise LineError(
-                    first_line + text.count("\n", 0, sentence.start), error.message
-                ) from None
-        yield Document(text, sentences)
-        first_line += text.count("\n")
+def read_lines(source: Source, lines: Iterable[str]) -> Iterator[Document]:
+    first_line, offset = 1, 0
+    for text in _parts(lines, source.options.part_length):
+        sentences = split_sentences(text, source.language_of(text))
+        if any(len(one.text) > MAX_SENTENCE_LENGTH for one in sentences):
+            long = (one for one in sentences if len(one.text) > MAX_SENTENCE_LENGTH)
+            numbered = [(first_line + text.count("\n", 0, one.start), one) for one in long]
+            sentences = [one for one in sentences if len(one.text) <= MAX_SENTENCE_LENGTH]
+            sentences += source.each(numbered, checked)
+        if sentences:
+            yield Document(text, sentences, name=source.file.title, offset=offset)
+        first_line, offset = first_line + text.count("\n"), offset + len(text)
 
 
-def _parts(lines: Lines) -> Iterator[str]:
-    """Cut at a blank line or, where none comes, at the end of a line."""
+def _parts(lines: Iterable[str], length: int) -> Iterator[str]:
+    """Cut at a blank line or, where none comes soon, at the end of a line."""
     part, size = [], 0
     for line in lines:
         part.append(line)
         size += len(line)
-        if size > _PART_CHARACTERS * (2 if line.strip() else 1):
+        if size > length * (1 if line.isspace() else 1.2):
             yield "".join(part)
             part, size = [], 0
     yield "".join(part)

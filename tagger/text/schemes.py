@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from operator import itemgetter
 from typing import NamedTuple
 
 import regex
@@ -11,6 +12,8 @@ from tagger.text.spans import Range, Span
 
 OUTSIDE = "O"
 UNNAMED_LABEL = "ENTITY"
+# The letters of a span's first, middle and last tokens, and of a span of one token.
+SCHEMES = {"BIO": "BIIB", "IOB1": "BIIB", "BIOES": "BIES", "BILOU": "BILU", "BMES": "BMES"}
 
 _DASH = r"[\p{Dash_Punctuation}_]"
 _PREFIXED = regex.compile(rf"(?P<role>[BIMELSUbimelsu]){_DASH}(?P<label>.+)")
@@ -52,22 +55,30 @@ def tags_to_spans(tags: Iterable[Tag], tokens: Sequence[Range]) -> list[Span]:
 
 
 def spans_to_bio(spans: Iterable[Span], tokens: Sequence[Range]) -> list[str]:
+    return spans_to_tags(spans, tokens, "BIO")
+
+
+def spans_to_tags(spans: Iterable[Span], tokens: Sequence[Range], scheme: str) -> list[str]:
     """Tag every token that a span touches. Of two spans in one token, the first has it."""
+    begin, inside, end, single = tuple(SCHEMES[scheme])
     tags = [OUTSIDE] * len(tokens)
     free = 0
     for span in spans:
         touched = tokens_touched(span, tokens)
         first = max(touched.start, free)
-        for index in range(first, touched.stop):
-            tags[index] = f"{'B' if index == first else 'I'}-{span.label}"
+        if (count := touched.stop - first) > 0:
+            roles = single if count == 1 else begin + inside * (count - 2) + end
+            if scheme == "IOB1" and not (first and tags[first - 1][2:] == span.label):
+                roles = inside * count
+            tags[first : touched.stop] = [f"{role}-{span.label}" for role in roles]
         free = touched.stop
     return tags
 
 
 def tokens_touched(span: Span, tokens: Sequence[Range]) -> range:
     return range(
-        bisect_right(tokens, span.start, key=lambda token: token[1]),
-        bisect_left(tokens, span.end, key=lambda token: token[0]),
+        bisect_right(tokens, span.start, key=itemgetter(1)),
+        bisect_left(tokens, span.end, key=itemgetter(0)),
     )
 
 

@@ -1,7 +1,8 @@
 """Spans: half-open ranges of Unicode code points, each with a label."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import pairwise
 
 from tagger.errors import TaggerError, quoted
@@ -21,6 +22,9 @@ class Span:
     def overlaps(self, other: "Span") -> bool:
         return self.start < other.end and other.start < self.end
 
+    def moved(self, by: int) -> "Span":
+        return Span(self.start + by, self.end + by, self.label, self.confidence)
+
     def as_dict(self) -> dict[str, int | str | float]:
         fields: dict[str, int | str | float] = {
             "start": self.start,
@@ -39,6 +43,7 @@ def trim(text: str, start: int, end: int) -> Range:
     return start, start + len(inner.rstrip())
 
 
+@lru_cache(maxsize=1024)
 def clean_label(label: str) -> str:
     name = " ".join(label.split())
     if not name or len(name) > MAX_LABEL_LENGTH or "\0" in name:
@@ -52,7 +57,7 @@ def clean_label(label: str) -> str:
 
 def clean_spans(spans: Iterable[Span], text: str) -> list[Span]:
     """Sort and trim spans, and refuse any that BIO tags over this text could not hold."""
-    cleaned = sorted({_clean_span(span, text) for span in spans})
+    cleaned = sorted({clean_span(span, text) for span in spans})
     for first, second in pairwise(cleaned):
         if first.overlaps(second):
             raise TaggerError(
@@ -63,7 +68,7 @@ def clean_spans(spans: Iterable[Span], text: str) -> list[Span]:
     return cleaned
 
 
-def _clean_span(span: Span, text: str) -> Span:
+def clean_span(span: Span, text: str) -> Span:
     if span.start < 0 or span.end > len(text):
         raise TaggerError(
             "The span [{start}, {end}) lies outside its text, which has {length} characters. "
@@ -77,7 +82,21 @@ def _clean_span(span: Span, text: str) -> Span:
         raise TaggerError(
             "The span [{start}, {end}) covers no text. Remove it.", start=span.start, end=span.end
         )
-    return replace(span, start=start, end=end, label=clean_label(span.label))
+    label = clean_label(span.label)
+    if start == span.start and end == span.end and label == span.label:
+        return span
+    return Span(start, end, label, span.confidence)
+
+
+def outermost(spans: Iterable[Span], length: int) -> list[Span]:
+    """Of spans that overlap in a text of this length, the longest; of equals, the first given."""
+    kept, taken = [], bytearray(length)
+    for span in sorted(spans, key=lambda span: span.start - span.end):
+        # A longer span that overlaps this one must cover one of its ends.
+        if not (taken[span.start] or taken[span.end - 1]):
+            taken[span.start : span.end] = b"\1" * (span.end - span.start)
+            kept.append(span)
+    return sorted(kept)
 
 
 def _describe(span: Span, text: str) -> str:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import regex
 
@@ -21,6 +21,7 @@ _TOKEN = regex.compile(
     """,
     regex.VERBOSE | regex.VERSION1,
 )
+_CHARACTER = regex.compile(r"(?![\s\x1c-\x1f])\X")
 _HAS_UNSPACED = regex.compile(rf"{_UNSPACED}|[\u3001-\u303f\uff01-\uff65]")
 _IS_LETTER = regex.compile(_LETTER, regex.VERSION1)
 
@@ -30,10 +31,16 @@ def tokenize(text: str) -> list[Range]:
     return [match.span() for match in _TOKEN.finditer(text)]
 
 
+def characters(text: str) -> list[Range]:
+    return [match.span() for match in _CHARACTER.finditer(text)]
+
+
 def split_at_spans(text: str, tokens: Sequence[Range], spans: Iterable[Span]) -> list[Range]:
     """Cut each token that a span's edge falls inside, so that the span survives as tags."""
     edges = sorted({edge for span in spans for edge in (span.start, span.end)})
     pieces = []
+    if set(chain.from_iterable(tokens)).issuperset(edges):
+        return list(tokens)
     for start, end in tokens:
         inner = edges[bisect_right(edges, start) : bisect_left(edges, end)]
         if inner:
@@ -51,6 +58,9 @@ def is_mostly_unspaced(words: Sequence[str]) -> bool:
 
 def join_words(words: Sequence[str], *, unspaced_file: bool = False) -> tuple[str, list[Range]]:
     """Make text from tokens, with spaces only where their script has them."""
+    if not unspaced_file and (text := " ".join(words)).isascii():
+        end = -1
+        return text, [(end + 1, end := end + 1 + len(word)) for word in words]
     spelled_out = unspaced_file and all(len(word) == 1 for word in words)
     unspaced = spelled_out or is_mostly_unspaced(words)
     parts, tokens, position, previous = [], [], 0, ""

@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 from django.test import Client
 from django.urls import URLResolver, get_resolver
@@ -22,7 +23,11 @@ ROUTES = {
     ("GET", "projects/<str:slug>/"): MEMBERS,
     ("GET", "projects/<str:slug>/label"): MEMBERS,
     ("GET", "projects/<str:slug>/data"): ADMINS,
-    ("GET", "projects/<str:slug>/export.<str:format>"): ADMINS,
+    ("GET", "projects/<str:slug>/export"): ADMINS,
+    ("GET", "projects/<str:slug>/export/choices"): ADMINS,
+    ("POST", "projects/<str:slug>/uploads"): ADMINS,
+    ("GET", "projects/<str:slug>/uploads/<int:upload_id>"): ADMINS,
+    ("GET", "projects/<str:slug>/imports/<int:job_id>"): ADMINS,
     ("GET", "projects/<str:slug>/settings"): ADMINS,
     ("GET", "projects/<str:slug>/guide"): MEMBERS,
     ("POST", "projects/<str:slug>/flags/<int:flag_id>/resolve"): ADMINS,
@@ -67,6 +72,13 @@ ROUTES = {
     ("PUT", "api/projects/<slug>/live"): ADMINS,
     ("GET", "api/projects/<slug>/predictions"): ADMINS,
     ("POST", "api/projects/<slug>/predictions"): ADMINS,
+    ("GET", "api/projects/<slug>/export"): ADMINS,
+    ("POST", "api/projects/<slug>/preview"): ADMINS,
+    ("POST", "api/projects/<slug>/imports"): ADMINS,
+    ("GET", "api/projects/<slug>/imports"): ADMINS,
+    ("GET", "api/projects/<slug>/imports/<id>"): ADMINS,
+    ("DELETE", "api/projects/<slug>/imports/<id>"): ADMINS,
+    ("POST", "projects/<str:slug>/imports/<int:job_id>/undo"): ADMINS,
 }
 PUBLIC = {"accounts/login/", "accounts/logout/", "accounts/setup/<str:code>", "appearance"}
 API_DOCS = {"api/", "api/docs", "api/openapi.json"}
@@ -123,12 +135,15 @@ def test_each_role_reaches_only_what_it_may(role, project, admin, ann, upload, w
             "<version>": 1,
             "<int:job_id>": job.pk,
             "<id>": job.pk
-            if "jobs" in route
+            if "jobs" in route or "imports" in route
             else Sentence.objects.exclude(state="retired").first().pk,
+            "<int:upload_id>": 1,
             "<int:flag_id>": flag.pk,
         }.items():
             path = path.replace(part, str(value))
-        if route.startswith("api/"):
+        if method == "POST" and route.endswith(("/imports", "/preview")):
+            response = api.post(path, {"files": SimpleUploadedFile("a.txt", b"Hello.")})
+        elif route.startswith("api/"):
             response = api.generic(method, path, json.dumps(BODY), "application/json")
         else:
             response = pages.generic(method, path)

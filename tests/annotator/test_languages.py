@@ -45,7 +45,7 @@ def test_every_message_has_a_compiled_translation_with_its_placeholders(tmp_path
 
 
 def test_each_reader_gets_a_jobs_message_in_their_own_language(admin, upload, client):
-    upload('{"text": "a"}\n{"text": 5}')
+    upload('{"text": "a"}\n{"text": 5}', strict=True)
     client.force_login(admin.user)
     chinese = client.get("/projects/news/data", headers={"Accept-Language": "zh-CN"}).text
     assert "file1，第 2 行：记录需要" in chinese

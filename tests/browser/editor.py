@@ -46,7 +46,7 @@ class Editor:
 
     def gold(self):
         address = self.page.url.partition("/label")[0]
-        return sentences_in(self.page.request.get(f"{address}/export.jsonl").body())
+        return sentences_in(self.page.request.get(f"{address}/export?format=jsonl").body())
 
     def point(self, offset, across=0.5):
         box = self.page.evaluate(_BOX_OF_CHARACTER, offset)

@@ -13,7 +13,7 @@ LOOKS = [
 ]
 PAGES = ["/", "/new", "/people", "/nowhere", "/projects/empty/", "/projects/empty/label"] + [
     f"/projects/news/{page}"
-    for page in ("", "labels", "labels/1", "models", "models/1", "data", "settings")
+    for page in ("", "labels", "labels/1", "models", "models/1", "imports/1", "settings")
 ]
 _FIND = """async () => {
   const { violations } = await axe.run({ rules: { "target-size": { enabled: true } } });
@@ -26,7 +26,7 @@ _FIND = """async () => {
 def site(tmp_path_factory, encoder):
     site = Installation(tmp_path_factory.mktemp("looks"), SPANLOOP_ENCODER=encoder)
     hard = [marked(f"[Place {n}|{'LOC' if n % 3 else 'PER'}] is odd") for n in range(40)]
-    (site.folder / "gold").write_text(as_jsonl([*corpus(40), *hard]))
+    (site.folder / "gold").write_text(as_jsonl([*corpus(40), *hard]) + "[]")
     (site.folder / "text").write_text(" ".join(f"Place {n} saw Omar." for n in range(50, 70)))
     site.run("import", "news", "gold", "text", "--labels", "PER,LOC,A,B,C,D,E,F,G,H")
     site.run(
@@ -74,6 +74,14 @@ def test_every_page_and_every_state_of_the_editor(site, page, check):
     for address in PAGES:
         page.goto(site.address + address)
         check(address)
+    page.goto(f"{site.address}/projects/news/data")
+    page.locator("#more summary").click()
+    page.locator("#upload summary").click()
+    page.fill("textarea", '{"text": "Ada Lee", "label": [[0, 3, "A"], [0, 7, "B"]]}\n{"text": 5}')
+    check("data, unfolded")
+    page.locator("#upload button").click()
+    expect(page.locator("#first")).to_be_visible()
+    check("preview")
     page.goto(f"{site.address}/projects/news/try")
     page.fill("textarea", "Omar moved to Oslo after 3 years.")
     page.locator("main button").click()

@@ -33,8 +33,10 @@ def correct(editor, gold):
 
 
 def download(page, name):
+    with page.expect_response("**/export/choices?*"):
+        page.get_by_label("Format").select_option(label=name)
     with page.expect_download() as started:
-        page.get_by_text(f"Download {name}").click()
+        page.get_by_role("button", name="Download").click()
     return sentences_in(started.value.path().read_bytes())
 
 
@@ -99,7 +101,7 @@ def test_a_new_user_closes_the_loop(page, tmp_path, encoder, language, demo):
         expect(page.locator("#live-model")).to_contain_text(f"Model {version + 1},")
 
         page.get_by_role("link", name="Data").click()
-        for format in ("CoNLL", "JSONL"):
+        for format in ("Spanloop JSONL", "CoNLL"):
             exported = download(page, format)
             assert sorted(map(phrases, exported)) == sorted(map(phrases, answered))
         assert skipped not in [sentence.text for sentence in exported]
@@ -107,7 +109,7 @@ def test_a_new_user_closes_the_loop(page, tmp_path, encoder, language, demo):
         # Enough gold to keep a run going while it is watched and cancelled.
         (tmp_path / "more.jsonl").write_text(as_jsonl(corpus(15_000, language, first=100)))
         page.set_input_files("[type=file]", tmp_path / "more.jsonl")
-        page.get_by_role("button", name="Upload").click()
+        page.get_by_role("button", name="Import").click()
         page.get_by_role("link", name="Dashboard").click()
         expect(page.get_by_role("progressbar", name="Training")).to_be_visible()
         page.get_by_role("button", name="Cancel").click()

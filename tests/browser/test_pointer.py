@@ -60,7 +60,7 @@ def test_selections_snap_to_tokens_and_the_export_keeps_what_alt_selected(start,
     ]
     assert page.locator("#tags code").all_text_contents() == tags
     editor.save()
-    written = page.request.get(page.url.replace("/label", "/export.conll")).text()
+    written = page.request.get(page.url.replace("/label", "/export?format=conll")).text()
     assert written.split()[1::2] == [tag.replace(" ", "␣") for tag in tags]
 
 

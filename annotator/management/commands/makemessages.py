@@ -1,6 +1,17 @@
 from django.core.management.commands import makemessages
 
-_MARKERS = ["Message", "Plural:1,2", "TaggerError", "Conflict", "Unavailable", "progress", "stage"]
+_MARKERS = [
+    "Message",
+    "Plural:1,2",
+    "TaggerError",
+    "Conflict",
+    "Fatal",
+    "PassedOver",
+    "Refusal",
+    "Unavailable",
+    "progress",
+    "stage",
+]
 
 
 class Command(makemessages.Command):

@@ -82,7 +82,7 @@ def test_a_failure_is_one_line_on_standard_error(command, message):
 
 def test_the_project_commands_work_with_no_server(folder):
     site = Installation(folder)
-    failed = site.run("import", "news", "train.jsonl", "bad.conll", check=False)
+    failed = site.run("import", "news", "train.jsonl", "bad.conll", "--strict", check=False)
     assert (failed.returncode, failed.stderr[:25]) == (1, "Error: bad.conll, line 3:")
     assert 'no project "news"' in site.run("export", "news", check=False).stderr
     strict = site.run("import", "news", "train.jsonl", "--labels", "PER", check=False)
@@ -92,6 +92,16 @@ def test_the_project_commands_work_with_no_server(folder):
     exported = site.run("export", "news", "--format", "jsonl")
     assert exported.stdout == (folder / "train.jsonl").read_text()
     assert "leaves out 1 without gold" in exported.stderr
+    site.run("export", "news", "--format", "brat", "--splits", "-o", "brat")
+    assert (folder / "brat" / "README.md").exists()
+    assert "is in use" in site.run("export", "news", "--card", "-o", "brat", check=False).stderr
+    assert "Splits: dev" in site.run("import", "copy", "brat").stderr
+
+    partial = site.run("import", "news", "bad.conll").stderr
+    assert partial.startswith("bad.conll, line 3:")
+    assert "1 imported + 0 duplicates + 1 rejected = 2" in partial
+    latest = site.run("imports", "news").stdout.split()[0]
+    assert "undone" in site.run("imports", "news", "--undo", latest).stderr
 
     site.run("user", "add", "ann", "--project", "news", "--password-stdin", input="long enough\n")
     assert site.run("token", "ann").stdout.startswith("sl_")

@@ -1,3 +1,4 @@
+import json
 import os
 
 import pytest
@@ -5,15 +6,13 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotator.errors import Conflict
 from annotator.exchange import staging
-from annotator.exchange.exporting import export_gold
 from annotator.exchange.operations import ImportFile, ImportRequest, request_import
 from annotator.jobs.operations import cancel_jobs
 from annotator.models import Document, Import, Job, Revision, Sentence
-from tests.support import as_jsonl, corpus, marked
-
-
-def exported(project, format):
-    return "".join(export_gold(None, project, format))
+from tagger.formats import writing
+from tagger.text.spans import Span
+from tests.annotator.exchange.support import export_of, export_text
+from tests.support import as_jsonl, corpus, marked, sentences_in
 
 
 def is_empty():
@@ -23,32 +22,32 @@ def is_empty():
 def test_a_corpus_goes_out_as_it_came_in_with_its_repeats_and_documents(project, upload):
     document = "-DOCSTART-\tO\n\n" + "U.K.-based\tB-LOC\n.\tO\n\n" * 600
     upload(document * 2)
-    assert exported(project, "conll") == document * 2
+    assert export_text(project, format="conll") == document * 2
 
 
 def test_jsonl_goes_out_with_its_metadata(project, upload):
     line = '{"text":"😀 Paris","spans":[{"start":2,"end":7,"label":"LOC"}],"meta":{"id":7}}\n'
     upload(line)
-    assert exported(project, "jsonl") == line
+    assert export_text(project, format="jsonl") == line
 
 
 def test_a_fault_late_in_the_last_file_leaves_nothing_behind(project, ann, upload):
     good = [marked("[IBM|ORG] rose"), *corpus(700)]
-    job = upload(good, as_jsonl(corpus(600)) + '{"text": 5}\n')
+    job = upload(good, as_jsonl(corpus(600)) + '{"text": 5}\n', strict=True)
     assert (job.state, job.message[:17]) == ("failed", "file2, line 601: ")
     assert is_empty()
     assert [label["name"] for label in ann.project()["labels"]] == ["PER", "LOC"]
 
 
 def test_an_import_is_unseen_while_it_runs_and_gone_if_cancelled(ann, upload, monkeypatch):
-    seen, save_batch = [], staging._save_batch
+    seen, save_batch = [], staging.Stage._save_sentences
 
     def look_and_cancel(*batch):
         save_batch(*batch)
         seen.append((Sentence.objects.count(), ann.project()["sentences"], ann.next()))
         cancel_jobs(Job.objects.all())
 
-    monkeypatch.setattr(staging, "_save_batch", look_and_cancel)
+    monkeypatch.setattr(staging.Stage, "_save_sentences", look_and_cancel)
     assert upload(corpus(20), mode="text").state == "cancelled"
     assert seen == [(20, 0, [])]
     assert is_empty()
@@ -58,7 +57,45 @@ def test_the_same_file_twice_adds_nothing_and_says_so(ann, upload):
     upload(corpus(3))
     assert "imported before" in upload(corpus(3)).message
     assert ann.project()["sentences"] == 3
-    assert "3 of them were in the project already" in upload(corpus(5)).message
+    assert "2 imported + 3 duplicates + 0 rejected = 5" in upload(corpus(5)).message
+    assert upload(corpus(5), mode="text").report.duplicates == 5
+    assert upload(corpus(2, first=50), corpus(2, first=50)).report.duplicates == 2
+
+
+def test_a_mended_file_adds_only_what_was_rejected(upload):
+    good = as_jsonl(corpus(4))
+    report = upload(good + '{"text": "Ada", "spans": [[0, 9, "PER"]]}\n').report
+    assert (report.imported, report.duplicates, report.rejected, report.total) == (4, 0, 1, 5)
+    (rejection,) = report.rejections.all()
+    assert (rejection.line, "outside its text" in rejection.reason) == (5, True)
+    assert upload(good + '{"text": "Ada", "spans": [[0, 3, "PER"]]}\n').report.imported == 1
+
+
+def test_undo_removes_an_import_and_its_labels_but_nobodys_work(project, admin, ann, upload, work):
+    first = upload([marked("[IBM|ORG] rose"), *corpus(20)])
+    work()
+    second = upload("One left. Two came. Three stayed.")
+    answered, _ = ann.next(2)
+    ann.save(answered)
+    for job in (second, first):
+        assert admin.call("DELETE", f"/projects/news/imports/{job.pk}").status_code == 200
+        work()
+    state = ann.project()
+    assert (state["sentences"], state["done"], len(state["labels"])) == (1, 1, 2)
+    assert [s.text for s in sentences_in(export_text(project, format="jsonl"))] == [
+        answered["text"]
+    ]
+    assert not Job.objects.filter(state="failed").exists()
+    assert upload("One left. Two came. Three stayed.").report.imported == 3
+
+
+def test_annotators_who_disagreed_in_a_file_leave_the_sentence_to_be_labelled(project, ann, upload):
+    tags = {"a": ["B-PER", "O"], "b": ["O", "O"]}
+    upload(json.dumps({"tokens": ["Ada", "left"], "annotators": tags}))
+    (sentence,) = ann.next()
+    assert ann.save(sentence, [Span(0, 3, "PER")]).status_code == 200
+    (gold,) = sentences_in(export_text(project, format="jsonl", answers=True))
+    assert {name: len(spans) for name, spans in gold.answers.items()} == {"a": 1, "b": 0, "ann": 1}
 
 
 def test_a_new_label_is_added_or_refused_as_asked(upload):
@@ -73,7 +110,7 @@ def test_imported_suggestions_are_not_done_exported_or_trained_on(project, ann, 
     assert (ann.project()["done"], ann.project()["model"]) == (0, None)
     assert len(ann.next()[0]["suggestions"]) == 2
     with pytest.raises(Conflict, match="nothing to export"):
-        exported(project, "conll")
+        export_text(project, format="conll")
 
 
 def test_imported_gold_gives_the_check_set_its_shares(upload):
@@ -92,12 +129,12 @@ def test_a_file_imported_again_as_another_split_is_refused(upload):
     assert "but not as test" in upload(corpus(3), split="test").message
 
 
-def test_a_label_that_arrives_in_mid_export_is_not_written_as_o(project, upload):
+def test_a_label_that_arrives_in_mid_export_is_not_written_as_o(project, upload, monkeypatch):
     upload(corpus(3))
-    pieces = export_gold(None, project, "conll")
-    next(pieces)
+    monkeypatch.setattr(writing, "_PIECES_A_CHUNK", 1)
+    pieces = export_of(project, format="label-studio-conll").download().content
     upload([marked("[IBM|ORG] rose")])
-    assert "IBM\tB-ORG" in "".join(pieces)
+    assert b"IBM -X- _ B-ORG" in b"".join(pieces)
 
 
 def test_the_language_is_detected_unless_it_was_given(project, upload):
@@ -115,8 +152,11 @@ def test_the_language_is_detected_unless_it_was_given(project, upload):
 def test_the_page_shows_how_an_upload_ended(client, admin, work, settings, content, message):
     client.force_login(admin.user)
     file = SimpleUploadedFile("a.txt", content)
-    client.post("/projects/news/data", {"uploads": file, "mode": "gold"})
+    preview = client.post("/projects/news/uploads", {"uploads": file}).url
+    for _ in range(2):
+        client.post(preview, {"action": "import"})
     work(["files"])
+    assert Job.objects.filter(kind="import").count() == 1
     assert message in client.get("/projects/news/data").text
     assert not list((settings.DATA_DIR / "uploads").iterdir())
 
@@ -131,3 +171,23 @@ def test_a_pipe_is_imported_like_a_file(project, work):
     os.close(reading)
     job.refresh_from_db()
     assert job.message == "Imported 1 sentence from pipe."
+
+
+def test_the_api_previews_imports_reports_and_exports(admin, work):
+    def post(route):
+        file = SimpleUploadedFile("a.jsonl", b'{"tokens": ["Ada", "Oslo"], "tags": [1, 2]}\n[]')
+        given = {"files": file, "tag_names": "O,B-per,B-LOC", "map": ["per=PER", "LOC="]}
+        return admin.client.post(f"/api/projects/news/{route}", given).json()
+
+    preview = post("preview")
+    assert (preview["files"][0]["format"], preview["labels"]) == (
+        "huggingface",
+        {"per": 1, "LOC": 1},
+    )
+    assert admin.project()["sentences"] == 0
+    job = post("imports")
+    work(["files"])
+    report = admin.call("GET", f"/projects/news/imports/{job['id']}").json()
+    assert (report["imported"], report["rejections"][0]["line"]) == (1, 2)
+    exported = admin.call("GET", "/projects/news/export?format=conll&scheme=BILOU")
+    assert exported.getvalue() == b"Ada\tU-PER\nOslo\tO\n\n"

@@ -1,9 +1,9 @@
 import pytest
 
-from annotator.exchange.exporting import export_gold
 from annotator.models import Revision, Sentence
 from annotator.projects.label_changes import add_labels, change_label
 from tagger.text.spans import Span
+from tests.annotator.exchange.support import export_text
 from tests.support import marked
 
 ADA, OSLO = Span(0, 3, "PER"), Span(7, 11, "LOC")
@@ -16,7 +16,7 @@ def sentence(ann, upload):
 
 
 def exported(project):
-    return "".join(export_gold(None, project, "conll"))
+    return export_text(project, format="conll")
 
 
 def test_of_no_entities_skipped_and_unseen_only_the_first_is_exported(project, ann, sentence):

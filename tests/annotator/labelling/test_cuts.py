@@ -2,10 +2,10 @@ import random
 
 import pytest
 
-from annotator.exchange.exporting import export_gold
 from annotator.labelling.queries import free_sentences, random_draws
 from annotator.models import Revision, Sentence
 from tagger.text.spans import Span
+from tests.annotator.exchange.support import export_text
 
 CONLL = (
     "-DOCSTART-\tO\n\n😀\tO\nAda\tB-PER\nleft\tO\nNew\tB-LOC\nYork\tI-LOC\n\n"
@@ -26,7 +26,7 @@ def test_any_cuts_keep_every_token_and_tag_in_order(seed, project, admin, upload
             reply = admin.ask(sentence, "join", previous=dice.random() < 0.5)
         made += len(reply.json().get("sentences", []))
     project.refresh_from_db()
-    written = "".join(export_gold(None, project, "conll"))
+    written = export_text(project, format="conll")
     assert made >= 4
     assert written.split() == CONLL.split()
     live = Sentence.objects.exclude(state="retired")

@@ -1,16 +1,16 @@
 import pytest
 
-from annotator.exchange.exporting import export_gold
 from annotator.projects.label_changes import add_labels, change_label, restore_label, retire_label
 from annotator.projects.labels import Labels
 from tagger.errors import TaggerError
 from tagger.text.spans import Span
+from tests.annotator.exchange.support import export_text
 from tests.support import corpus, marked, phrases, sentences_in
 
 
 def exported(project):
     project.refresh_from_db()
-    return sentences_in("".join(export_gold(None, project, "jsonl")))
+    return sentences_in(export_text(project, format="jsonl"))
 
 
 def label(project, name):

@@ -1,11 +1,11 @@
 import pytest
 
-from annotator.exchange.exporting import describe_export, export_gold
 from annotator.models import Project
 from annotator.projects.demos import DEMOS, open_demo
 from annotator.projects.label_changes import add_labels, change_label
 from annotator.projects.operations import create_project
 from tagger.errors import TaggerError
+from tests.annotator.exchange.support import export_of, export_text
 from tests.support import corpus, marked
 
 
@@ -40,7 +40,7 @@ def test_gold_and_the_live_model_follow_a_renamed_label(project, ann, upload, wo
     with pytest.raises(TaggerError, match="already a label"):
         change_label(None, label, name="PER")
     change_label(None, label, name="PLACE")
-    assert "B-LOC" not in "".join(export_gold(None, project, "conll"))
+    assert "B-LOC" not in export_text(project, format="conll")
     assert {span["label"] for span in ann.next()[0]["suggestions"]} == {"PER", "PLACE"}
     client.force_login(ann.user)
     assert dict(client.get("/projects/news/").context["label_scores"])[label]["support"] == 6
@@ -49,8 +49,8 @@ def test_gold_and_the_live_model_follow_a_renamed_label(project, ann, upload, wo
 def test_an_export_says_which_sentences_came_before_a_label(project, upload):
     upload([marked("[Ada|PER] left on Monday")])
     add_labels(None, project, ["DATE"])
-    assert '"known_labels":["LOC","PER"]' in "".join(export_gold(None, project, "jsonl"))
-    assert "1 of them came before the latest label" in describe_export(project)
+    assert '"known_labels":["LOC","PER"]' in export_text(project, format="jsonl")
+    assert "1 of them came before the latest label" in export_of(project).describe()
 
 
 def test_users_text_stays_text_on_every_page(project, admin, upload, work, client):

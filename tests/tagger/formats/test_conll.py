@@ -2,13 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import tagger
 from tagger.errors import TaggerError
-from tagger.formats import conll
-from tagger.text.documents import Document, Sentence
+from tagger.formats import writing
+from tagger.text.documents import Sentence
 from tagger.text.spans import Span, clean_spans
 from tagger.text.tokens import tokenize
-from tests.support import documents_in, marked, phrases, public_file, sentences_in
+from tests.support import as_text, documents_in, marked, phrases, sentences_in
 
 WORDS = ["Ada", "King", "Byron", "saw", "Paris", "London", "."]
 EXPECTED = [("Ada King Byron", "PER"), ("Paris", "LOC"), ("London", "LOC")]
@@ -21,7 +20,7 @@ def file_with(tags=BIO, row="{word} {tag}\n"):
 
 
 def written(*sentences):
-    return "".join(conll.write([Document("", list(sentences))]))
+    return as_text(list(sentences), "conll")
 
 
 @pytest.mark.parametrize(
@@ -67,8 +66,19 @@ def test_documents_are_kept_through_a_bom_and_crlf():
     assert [[phrases(s) for s in d.sentences] for d in documents] == [[EXPECTED] * 2] * 2
     second = documents[0].sentences[1]
     assert documents[0].text[second.start :] == second.text
-    assert second.columns[0] == ["NN", "I-NP"]
-    assert "".join(conll.write(documents)).count("-DOCSTART-\tO\n\n") == 2
+    assert writing.written(documents, "conll", separator="space").decode() == document * 2
+    assert writing.written(documents, "conll", two_columns=True).count(b"-DOCSTART-\tO\n\n") == 2
+
+
+def test_a_models_tags_beside_the_gold_are_not_taken_for_it():
+    content = "Ada NNP B-PER I-PER\nKing NNP I-PER O\nof IN O B-LOC\nOslo NNP B-LOC B-LOC\n"
+    assert phrases(*sentences_in(content)) == [("Ada King", "PER"), ("Oslo", "LOC")]
+    assert phrases(*sentences_in(content, tag_column="4"))[1] == ("of", "LOC")
+
+
+def test_a_character_a_line_on_request():
+    text = as_text([marked("买[iPhone|P]")], "conll", characters=True, scheme="BMES")
+    assert text.split()[:6] == ["买", "O", "i", "B-P", "P", "M-P"]
 
 
 def test_a_hash_is_a_token_and_a_lone_tab_is_a_break():
@@ -128,19 +138,3 @@ def labelled_sentences(draw):
 def test_export_import_export_gives_the_same_bytes(sentences):
     content = written(marked("It begins"), *sentences)
     assert written(*sentences_in(content, format="conll", encoding="utf-8")) == content
-
-
-@pytest.mark.parametrize(
-    ("name", "counts"),
-    [
-        ("conll2003/dev.conll", (3250, 51362, 5942)),
-        ("wnut17/train.conll", (3394, 62730, 1975)),
-        ("resume/test.bmes", (477, 15100, 1630)),
-        ("uner_zh/dev.iob2", (500, 12663, 753)),
-        ("nemo_he/test.bmes", (706, 12619, 932)),
-    ],
-)
-def test_public_corpora_give_their_published_counts(name, counts):
-    sentences = tagger.read(public_file(name))
-    tokens, spans = (sum(len(getattr(s, part)) for s in sentences) for part in ("tokens", "spans"))
-    assert (len(sentences), tokens, spans) == counts

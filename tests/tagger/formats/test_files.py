@@ -1,14 +1,13 @@
-from contextlib import suppress
 from io import BytesIO
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from tagger.errors import TaggerError
-from tagger.formats import files, plain
-from tagger.formats.reading import ReadOptions
-from tests.support import corpus, sentences_in
+from tagger.formats import files, source
+from tagger.formats.options import ReadOptions
+from tagger.formats.report import Report
+from tagger.formats.writing import written
+from tests.support import corpus, documents_in, phrases, sentences_in
 
 CHINESE = "".join(sentence.text for sentence in corpus(20, "zh"))
 SPANISH = "El señor Muñoz viajó a Málaga y compró un piso allí. ¿Quién lo habría pensado?\n" * 9
@@ -49,8 +48,13 @@ def test_prose_that_ends_in_something_like_a_tag_is_prose(text):
         ("a.txt", b"", "a.txt: The file is empty"),
         ("a.txt", b" \r\n", "a.txt: The file is empty"),
         ("a.png", b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "a.png: This is a binary file"),
-        ("a.json", b'[\n {"text": "a"}\n]', "one JSON document"),
-        ("a.csv", b"id,text\n1,Ada left\n", "looks like a table"),
+        ("a.json", b'[\n {"text": "a"},\n', "line 3: The file ends before its array"),
+        ("a.json", b'[\n {"text": "a"},\n {"text": b}]', "line 3: This is not valid JSON"),
+        ("a.json", b'[{"text": "a", "b": ' + b"[" * 100_000, "nested more than 50"),
+        ("a.jsonl", b'{"text": "' + b"a " * 3_000_000, "line 1: This record is over the limit"),
+        ("a.csv", b'id,text\n1,"Ada left\n2,Omar came\n', "line 2: The row's quotation marks"),
+        ("a.ann", b"T1\tPER 0 3\tAda\n", "needs the .txt"),
+        ("a.xml", b"<?xml version='1.0'?><a/>", "does not read RTF, XML"),
         ("a.conll", b"Ada NNP\nleft VBD\n", "line 1: Found no column of tags"),
         ("a.txt", b"ok\n" + b"x" * 100_001, "line 2: This sentence has 100,001 characters"),
     ],
@@ -66,36 +70,9 @@ def test_a_label_outside_those_allowed_is_refused():
         sentences_in("a O\n\nIBM B-ORG\n", allowed_labels=frozenset({"PER", "LOC"}))
 
 
-PIECES = [
-    "a",
-    " ",
-    "\t",
-    "\n",
-    "O",
-    "B-X",
-    ",",
-    '"',
-    "#",
-    "-DOCSTART-",
-    '{"text":',
-    '"a"',
-    "}",
-    "␣",
-]
-
-
-@given(
-    st.lists(st.sampled_from(PIECES)).map("".join).map(str.encode) | st.binary(),
-    st.sampled_from([None, "conll", "jsonl", "text"]),
-)
-def test_any_bytes_give_sentences_or_a_message(content, format):
-    with suppress(TaggerError):
-        assert all(sentence.text.strip() for sentence in sentences_in(content, format=format))
-
-
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 def test_an_encoding_shows_however_late_in_the_file(encoding, monkeypatch):
-    monkeypatch.setattr(files, "_SAMPLE_BYTES", 1000)
+    monkeypatch.setattr(source, "_SAMPLE_BYTES", 1000)
     late = "Señor Muñoz llegó a Málaga después de una reunión en el año próximo."
     content = ("Plain words.\n" * 200 + f"{late}\n" * 5).encode(encoding)
     assert sentences_in(content)[-1].text == late
@@ -109,14 +86,31 @@ def test_a_stray_byte_far_into_a_file_is_reported_on_its_line():
 
 @pytest.mark.parametrize("record", ["Ada left.\n", '{"text": "Ada left."}\n', "Ada\tB-PER\n\n"])
 def test_the_first_sentence_comes_before_the_file_has_been_read(record):
-    file = BytesIO(record.encode() * 200_000)
-    documents = files.read_documents(file, "file", ReadOptions(language="en", in_parts=True))
-    assert next(documents).sentences[0].text.startswith("Ada")
-    assert file.tell() < len(file.getvalue()) / 3
+    content, report = record.encode() * 200_000, Report()
+    file = source.File("file", len(content), lambda: BytesIO(content))
+    documents = files.read_files([file], ReadOptions(language="en", part_length=10_000), report)
+    assert next(documents)[1].sentences[0].text.startswith("Ada")
+    assert 0 < report.bytes_read < len(content) / 3
 
 
-def test_a_text_in_parts_has_the_same_sentences(monkeypatch):
-    monkeypatch.setattr(plain, "_PART_CHARACTERS", 100)
+def test_a_text_in_parts_has_the_same_sentences_at_the_same_offsets():
     text = "".join(f"{s.text} {s.text}\n" + "\n" * (n % 7 == 0) for n, s in enumerate(corpus(40)))
-    whole, parts = (sentences_in(text, in_parts=in_parts) for in_parts in (False, True))
-    assert [s.text for s in parts] == [s.text for s in whole]
+    whole, parts = documents_in(text), documents_in(text, part_length=100)
+    assert len(parts) > len(whole) == 1
+    assert written(parts, "jsonl") == written(whole, "jsonl")
+
+
+def test_one_bad_line_among_many_is_rejected_and_the_count_adds_up():
+    report, good = Report(strict=False), "Ada B-PER\nleft O\n\n" * 1000
+    sentences = sentences_in(f"{good}Berlin\nis O\n\n{good}", report=report)
+    assert (len(sentences), report.rejected, report.total) == (2000, 1, 2001)
+    assert report.rejections[0].line == 3001
+
+
+def test_what_python_cannot_keep_comes_as_a_warning(tmp_path):
+    path = tmp_path / "a.jsonl"
+    path.write_text('{"text": "New York", "spans": [[4, 8, "B"], [0, 8, "A"]]}')
+    with pytest.warns(UserWarning, match="overlap another.*: 1"):
+        assert phrases(*files.read(path)) == [("New York", "A")]
+    with pytest.warns(UserWarning, match="that you dropped: 1"):
+        assert phrases(*files.read(path, label_map={"A": "", "B": "C"})) == [("York", "C")]

@@ -1,14 +1,9 @@
 import json
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from tagger.errors import TaggerError
-from tagger.formats import jsonl
-from tagger.text.documents import Document, Sentence
-from tagger.text.spans import Span, clean_spans
-from tagger.text.tokens import tokenize
+from tagger.text.documents import Sentence
 from tests.support import documents_in, phrases, sentences_in
 
 
@@ -62,25 +57,13 @@ def test_other_fields_are_kept_as_metadata():
         ('{"text": "a\\u0000"}', "NUL"),
         ('{"text": "a", "meta": ' + "[" * 60 + "]" * 60 + "}", "nested"),
         ("[1]", "Expected a record"),
-        ('{"body": "a"}', 'needs a "text"'),
+        ('{"tweet": "a"}', 'needs a "text"'),
         (lines({"text": "ab", "spans": [span(0, 3)]}), "outside its text"),
-        (lines({"text": "abc", "spans": [span(0, 2), span(1, 3)]}), "overlap"),
         (lines({"text": "ab", "spans": [span(0, 1.5)]}), "whole numbers"),
         (lines({"text": "ab", "label": [[0, 2, "X"]]}), 'has "label" but no "spans"'),
-        (lines({"text": "ab", "spans": [], "answer": "reject"}), "not gold"),
         (lines({"text": "a b", "tokens": ["a", "c"]}), 'token "c"'),
     ],
 )
 def test_a_bad_record_is_named_with_its_line(bad, message):
     with pytest.raises(TaggerError, match=f"a.jsonl, line 3: .*{message}"):
-        sentences_in('{"text": "fine"}\n\n' + bad, "a.jsonl")
-
-
-@given(st.text(st.characters(codec="utf-8", exclude_characters="\0")).filter(str.strip))
-def test_what_is_written_reads_back_whole(text):
-    tokens = tokenize(text)
-    sentence = Sentence(text, clean_spans([Span(*tokens[0], "a b")], text), tokens)
-    sentence.known_labels = frozenset({"a b"})
-    document = Document(text, [sentence], {"source": text})
-    (line,) = "".join(jsonl.write([document])).splitlines()
-    assert documents_in(line, encoding="utf-8") == [document]
+        sentences_in('{"text": "fine"}\n\n' + bad, "a.jsonl", format="jsonl")

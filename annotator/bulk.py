@@ -1,0 +1,43 @@
+"""Inserting many rows. `bulk_create` spends ten times as long on each as the database does."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import orjson
+from django.db import connection
+from django.db.models import Model
+
+_ROWS_A_STATEMENT = 250
+
+
+def insert_rows(
+    model: type[Model], names: Sequence[str], rows: Sequence[tuple[Any, ...]], **shared: Any
+) -> list[int]:
+    """The new rows' ids, in order. Rows hold numbers, text and `as_json`; `shared` is as for the
+    model's constructor, and the other fields take their defaults."""
+    if not rows:
+        return []
+    fields = {f.name: f for f in model._meta.concrete_fields if not (f.primary_key or f.generated)}
+    columns = [fields.pop(name).column for name in names]
+    example, constants = model(**shared), []
+    for field in fields.values():
+        if (value := field.get_db_prep_save(field.pre_save(example, True), connection)) is not None:
+            columns.append(field.column)
+            constants.append(value)
+    quote, tail, ids = connection.ops.quote_name, tuple(constants), list[int]()
+    head = (
+        f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(quote(str(c)) for c in columns)})"
+    )
+    places = f"({', '.join(['%s'] * len(columns))})"
+    with connection.cursor() as cursor:
+        for first in range(0, len(rows), _ROWS_A_STATEMENT):
+            some, values = rows[first : first + _ROWS_A_STATEMENT], list[Any]()
+            for row in some:
+                values += row + tail
+            cursor.execute(f"{head} VALUES {', '.join([places] * len(some))} RETURNING id", values)
+            ids += sorted(pk for (pk,) in cursor.fetchall())
+    return ids
+
+
+def as_json(value: object) -> str | None:
+    return None if value is None else orjson.dumps(value).decode()

@@ -1,0 +1,83 @@
+"""Excel's and Word's files."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import datetime, time
+from itertools import islice
+from typing import IO
+
+from tagger.errors import TaggerError
+from tagger.formats import plain, tables
+from tagger.formats.archives import open_zip
+from tagger.formats.limits import MAX_HELD_BYTES, MAX_WORD_TEXT_BYTES, check_unpacked
+from tagger.formats.source import Source
+from tagger.text.documents import Document
+
+_MOST_ROWS = 2**20  # Excel's own limit
+
+# Of styles and extensions that it would drop on saving, which is never done.
+warnings.filterwarnings("ignore", module="openpyxl")
+
+
+def read_excel(source: Source) -> Iterator[Document]:
+    """Every sheet that is not hidden. A formula gives the value that Excel last worked out."""
+    from openpyxl import load_workbook
+
+    with (
+        _opened(source, "Excel") as content,
+        closing(load_workbook(content, read_only=True, data_only=True)) as book,
+    ):
+        sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+        for sheet in sheets:
+            sheet.reset_dimensions()
+            values = islice(sheet.iter_rows(values_only=True), _MOST_ROWS)
+            rows = ([_shown(value) for value in row] for row in values)
+            for document in tables.read_rows(source, enumerate(rows, 1)):
+                if len(sheets) > 1:
+                    document.meta.setdefault("sheet", sheet.title)
+                yield document
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date().isoformat()
+    if isinstance(value, bool):
+        return str(value).upper()
+    return "" if value is None else str(value).replace("_x000D_", "\r")
+
+
+def read_word(source: Source) -> Iterator[Document]:
+    """A line for each paragraph, in tables and text boxes too, with tracked changes accepted."""
+    import docx
+    from docx.oxml.ns import qn
+
+    with _opened(source, "Word", MAX_WORD_TEXT_BYTES) as content:
+        body = docx.Document(content).element.body
+        source.note("other", len(body.xpath(".//w:footnoteReference | .//w:endnoteReference")))
+        # A text box is saved twice, and moved text in both its places.
+        for copy in body.xpath(".//*[local-name()='Fallback'] | .//w:moveFrom | .//w:del"):
+            copy.getparent().remove(copy)
+        lines = {paragraph: list[str]() for paragraph in body.iter(qn("w:p"))}
+        for run in body.iter(qn("w:r")):
+            lines[next(run.iterancestors(qn("w:p")))].append(run.text)
+    return plain.read_lines(source, ("".join(runs) + "\n" for runs in lines.values()))
+
+
+@contextmanager
+def _opened(source: Source, program: str, most_xml: int = MAX_HELD_BYTES) -> Iterator[IO[bytes]]:
+    with open_zip(source.file) as archive:
+        sizes = {member.filename: member.file_size for member in archive.infolist()}
+    check_unpacked(sum(sizes.values()), MAX_HELD_BYTES)
+    check_unpacked(sum(size for name, size in sizes.items() if name.endswith(".xml")), most_xml)
+    with source.file.open() as content:
+        try:
+            yield content
+        except TaggerError:
+            raise
+        except Exception as error:  # these libraries raise whatever their parsers meet
+            raise TaggerError(
+                "The file is damaged ({reason}). Save it again in {program}.",
+                reason=type(error).__name__,
+                program=program,
+            ) from error
