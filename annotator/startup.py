@@ -1,5 +1,6 @@
 """Getting Django ready in a command's process."""
 
+import gc
 import os
 
 from tagger.errors import TaggerError
@@ -15,6 +16,8 @@ def start_django() -> None:
 
     from annotator.data_folder import setup_lock
 
+    # A batch of sentences is many small objects, which the default would sweep again and again.
+    gc.set_threshold(50_000)
     os.environ["DJANGO_SETTINGS_MODULE"] = "annotator.settings"
     try:
         django.setup()

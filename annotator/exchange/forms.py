@@ -51,7 +51,10 @@ class ReadingForm(forms.Form):
     """How to read an upload. Whatever is left empty is recognised."""
 
     mode = forms.ChoiceField(
-        label=_("Labels in the files are"), choices=Import.Mode.choices, required=False
+        label=_("Labels in the files are"),
+        choices=Import.Mode.choices,
+        required=False,
+        widget=forms.RadioSelect,
     )
     split = forms.ChoiceField(
         label=_("Split"),
@@ -95,7 +98,7 @@ class ReadingForm(forms.Form):
     )
 
     def __init__(self, data: QueryDict) -> None:
-        super().__init__(data)
+        super().__init__({"mode": Import.Mode.GOLD.value} | data.dict())
         dropped = set(data.getlist("drop"))
         pairs = zip(data.getlist("label"), data.getlist("rename"), strict=False)
         self.label_map = {old: "" if old in dropped else new.strip() or old for old, new in pairs}

@@ -30,6 +30,11 @@ from tagger.text.language import detect_language
 _LANGUAGE_SAMPLE = 200
 
 
+def warm_up() -> None:
+    """Load the language detector, which takes about as long as importing 10,000 sentences."""
+    detect_language(["a"])
+
+
 def run_import(run: Run) -> Message:
     request = ImportRequest.model_validate(run.job.parameters)
     # A project runs one import at a time, so whatever is hidden was left by a run that died.

@@ -20,7 +20,7 @@ from annotator.jobs.models import Job
 from annotator.labelling.queries import tally
 from annotator.pages import attachment, errors_as_messages, render_live
 from annotator.projects.access import get_project
-from annotator.projects.models import Project, Role
+from annotator.projects.models import Role
 from tagger.errors import TaggerError
 from tagger.formats.entity_list import csv_lines
 
@@ -50,19 +50,19 @@ def data(request: SignedInRequest, slug: str) -> HttpResponse:
 def export_choices(request: SignedInRequest, slug: str) -> HttpResponse:
     """The export's form, with what those choices would give."""
     project = get_project(request.user, slug, Role.MANAGER)
-    form = ExportForm(project, request.GET if "format" in request.GET else _first_choices(project))
-    context = {"project": project, "form": form, "fields": list(form), "tally": tally(project)}
+    has_splits = project.imports.filter(published=True, split__in=["dev", "test"]).exists()
+    chosen = {"format": "conll", "dev": "10", "test": "10"} | request.GET.dict()
+    if has_splits and "saw_splits" not in chosen:
+        chosen["splits"] = "on"
+    form = ExportForm(project, chosen)
+    context = {"project": project, "form": form, "fields": list(form)}
+    context |= {"tally": tally(project), "has_splits": has_splits}
     try:
         export = Export(request.user, project, form.request())
         context |= {"summary": export.describe(), "count": export.count}
     except TaggerError as error:
         context["problem"] = error
     return render(request, "exchange/export.html", context)
-
-
-def _first_choices(project: Project) -> dict[str, Any]:
-    has_splits = project.imports.filter(published=True, split__in=["dev", "test"]).exists()
-    return {"format": "conll", "dev": 10, "test": 10, "splits": has_splits}
 
 
 def export(request: SignedInRequest, slug: str) -> HttpResponseBase:

@@ -51,6 +51,8 @@ def run_worker(queues: Sequence[str], *, supervised: bool = False) -> None:
 
     def consume() -> None:
         try:
+            if "files" in queues:
+                import_module("annotator.exchange.importing").warm_up()
             if set(queues) != {"files"}:
                 import_module("annotator.training.live").warm_up()
             # Threads share one copy of the encoder, and CUDA would not survive a fork.
