@@ -15,7 +15,7 @@ def read_comments(lines: Iterable[str]) -> tuple[str | None, str | None, dict[st
     fields = {}
     for line in lines:
         if match := NAMED_COMMENT.match(line):
-            fields[match[1]] = line[match.end() :]
+            fields[match[1]] = line[match.end() :].strip()
         elif line.strip("# ") == "newdoc":
             fields["newdoc id"] = ""
     return fields.pop("newdoc id", None), fields.pop("text", None), fields

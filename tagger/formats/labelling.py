@@ -69,7 +69,7 @@ def spans_of_tags(cells: Iterable[object], tokens: Sequence[Range]) -> Iterable[
 
 
 def read_tag(cell: object) -> Tag:
-    if isinstance(cell, str) and (tag := parse_tag(cell)):
+    if isinstance(cell, str) and (tag := parse_tag(cell.strip())):
         return tag
     raise TaggerError("{tag} is not a tag. Use O, or B- or I- and a label.", tag=quoted(cell))
 

@@ -58,7 +58,7 @@ def find_table_layout(rows: _Rows, options: ReadOptions) -> TableLayout | None:
     if tag is None:
         named = [n for name in TEXT_NAMES for n, own in enumerate(names) if own.lower() == name]
         longest = sorted(range(len(names)), key=lambda n: -sum(map(_letters, columns[n])))
-        named = [n for n in named if any(map(_letters, columns[n]))]
+        named = [n for n in named if any(map(_letters, columns[n])) or not any(columns[n])]
         return TableLayout(
             names, first_row, _choose(options.text_column, names, named + longest) or 0
         )
@@ -141,4 +141,4 @@ def _tag_columns(names: Sequence[str], columns: _Rows) -> list[int]:
 def _repeats(cells: Sequence[str]) -> bool:
     """A sentence's name stands on several rows together, or only on its first."""
     same = sum(not cell or cell == before for before, cell in pairwise(cells))
-    return 2 * same >= len(cells) - 1
+    return any(cells) and 2 * same >= len(cells) - 1

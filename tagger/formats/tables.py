@@ -99,7 +99,9 @@ def _csv_rows(source: Source) -> Rows:
                 pass
         except csv.Error:
             quoting = csv.QUOTE_NONE
-    reader = csv.reader(source.raw_lines(), delimiter=separator, quoting=quoting, strict=True)
+    reader = csv.reader(
+        source.raw_lines(), delimiter=separator, quoting=quoting, strict=True, skipinitialspace=True
+    )
     line = 1
     while True:
         try:
@@ -167,11 +169,12 @@ def _tagged(source: Source, layout: TableLayout, rows: Rows) -> Document:
                     "Found no token in {row}. Add it or remove the line.", row=quoted(",".join(row))
                 )
             if not (source.options.ignore_labels or cells[tag_column].isdecimal()):
-                read_tag(cells[tag_column].strip())
+                read_tag(cells[tag_column])
         except TaggerError as error:
             raise LineError(line, error.message) from None
     columns = [list(column) for column in zip(*table, strict=True)]
-    text, tokens = join_words(columns[layout.text], unspaced_file=layout.unspaced)
+    words = [cell.strip(" ") or cell for cell in columns[layout.text]]
+    text, tokens = join_words(words, unspaced_file=layout.unspaced)
     used = (layout.text, layout.tag, layout.sentence)
     others = {str(n + 1): cells for n, cells in enumerate(columns) if n not in used}
     sentence = checked(Sentence(text, None, tokens, others or None))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 from tagger.errors import LineError, TaggerError, quoted
@@ -52,7 +53,7 @@ class _Block:
 
 
 def recognise(source: Source) -> bool:
-    return source.head.lstrip().startswith("#FORMAT=WebAnno")
+    return any(line.startswith("#FORMAT=WebAnno") for line in islice(source.sample.values(), 3))
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -98,10 +99,11 @@ def _groups(
     for line, block in source.each(numbered, partial(_block, len(columns))):
         marks = [] if chosen is None else [m for r in block.rows for m in _marks(r.cells[chosen])]
         ids = {number for _, number in marks} - {None}
-        if group and (not ids & open_ids or size > MAX_SENTENCE_LENGTH):
+        # Rows with no #Text of their own follow a stray blank line.
+        if group and ((block.text and not ids & open_ids) or size > MAX_SENTENCE_LENGTH):
             yield first_line, group
             group, size = [], 0
-        source.note("joined", bool(group))
+        source.note("joined", bool(group and block.text))
         first_line, open_ids, size = first_line if group else line, ids, size + len(block.rows)
         group.append(block)
     if group:
@@ -140,7 +142,10 @@ def _sentence(
     source: Source, columns: Sequence[_Column], chosen: int | None, blocks: list[_Block]
 ) -> Sentence:
     rows = [row for block in blocks for row in block.rows]
-    words, text = [row.word for row in rows if row.is_token], " ".join(b.text for b in blocks)
+    words, text = (
+        [row.word for row in rows if row.is_token],
+        " ".join(b.text for b in blocks if b.text),
+    )
     try:
         tokens = locate_words(words, text)
     except TaggerError:

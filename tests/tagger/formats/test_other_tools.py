@@ -159,6 +159,7 @@ def test_a_brat_phrase_that_is_not_in_the_text_is_named():
 def test_webanno_counts_utf16_units_and_names_what_is_left_out():
     (first, second), report = read(WEBANNO.encode())
     assert (phrases(first), first.text) == ([ADA, ("New York", "BIG_CITY")], "😀Ada left New York.")
+    assert read(WEBANNO.replace("\n1-2", "\n\n1-2").encode())[0] == [first, second]
     assert (second.start, +report.notes) == (21, {"overlaps": 1, "relations": 1, "other": 1})
 
 

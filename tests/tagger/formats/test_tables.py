@@ -49,10 +49,11 @@ def test_a_tsv_may_leave_its_quotation_marks_as_they_are():
     "content",
     [
         'Sentence #,Word,POS,Tag\nSentence: 1,Ada,NNP,B-per\n,",",",",O\nSentence: 2,NA,NN,O\n',
+        'Sentence, Word, Tag\n1, Ada, B-per\n, ",", O\n2, NA, O\n',
         "sentence_id;words;labels\n0;Ada;B-per\n0;,;O\n1;NA;O\n",
         workbook([("Token", "Label"), ("Ada", "B-per"), (",", "O"), (), ("NA", "O")]),
     ],
-    ids=range(3),
+    ids=range(4),
 )
 def test_a_token_a_row(content):
     assert [(s.text, phrases(s)) for s in sentences_in(content)] == [
