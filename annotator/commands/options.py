@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from tagger.formats.catalogue import READ, WRITTEN
-from tagger.formats.options import ReadOptions, read_label_map, split_names
+from tagger.formats.options import ReadOptions, read_label_map, read_tag_names
 
 Command = Callable[..., Any]
 
@@ -92,7 +92,7 @@ def reading(command: Command) -> Command:
         names = ("format", "encoding", "text_column", "tag_column", "offsets", "empty")
         given = {name: arguments.pop(name) for name in names}
         options = ReadOptions(
-            tag_names=split_names(tag_names), label_map=read_label_map(label_map), **given
+            tag_names=read_tag_names(tag_names), label_map=read_label_map(label_map), **given
         )
         return command(reading=options, **arguments)
 
@@ -113,4 +113,6 @@ def _with_options(command: Command, options: tuple[Command, ...]) -> Command:
 def format_of(output: Path | None, default: str) -> str:
     """The format that an output file's name promises."""
     suffix = output.suffix[1:].lower() if output else ""
+    if suffix in ("json", "xlsx", "xls", "docx"):
+        raise click.UsageError(f"Name the format to write: .{suffix} does not tell it.")
     return suffix if suffix in WRITTEN else "uner" if suffix == "iob2" else default

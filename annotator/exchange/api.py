@@ -6,6 +6,7 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, File, Form, Query, Router, Schema, UploadedFile
 
 from annotator.accounts.models import SignedInRequest
+from annotator.errors import refuse_unknown
 from annotator.exchange.exporting import Export, ExportRequest
 from annotator.exchange.models import Import, ImportReport
 from annotator.exchange.operations import ImportFile, ImportRequest, request_import
@@ -18,7 +19,7 @@ from annotator.pages import attachment
 from annotator.projects.access import get_project
 from annotator.projects.models import Role
 from annotator.training.api import JobOut
-from tagger.formats.options import ReadOptions, Unit, read_label_map, split_names
+from tagger.formats.options import ReadOptions, Unit, read_label_map, read_tag_names
 
 router = Router(tags=["import and export"])
 
@@ -43,7 +44,7 @@ class ImportIn(Schema):
             include={"format", "encoding", "text_column", "tag_column", "offsets", "empty"}
         )
         reading = ReadOptions(
-            tag_names=split_names(self.tag_names), label_map=read_label_map(self.map), **named
+            tag_names=read_tag_names(self.tag_names), label_map=read_label_map(self.map), **named
         )
         return ImportRequest(
             files=files, mode=self.mode, split=self.split, strict=self.strict, reading=reading
@@ -97,6 +98,7 @@ def start_import(
     request: SignedInRequest, slug: str, files: File[list[UploadedFile]], given: Form[ImportIn]
 ) -> Job:
     project = get_project(request.user, slug, Role.MANAGER)
+    refuse_unknown(request.POST, ImportIn)
     with store_uploads(files) as stored:
         return request_import(request.user, project, given.request_for(stored))
 
@@ -107,6 +109,7 @@ def preview(
 ) -> dict[str, Any]:
     """How the files would be read. Nothing is kept."""
     project = get_project(request.user, slug, Role.MANAGER)
+    refuse_unknown(request.POST, ImportIn)
     with store_uploads(files) as stored:
         found = preview_import(request.user, project, given.request_for(stored))
     remove_uploads(stored)
@@ -146,4 +149,6 @@ def undo(request: SignedInRequest, slug: str, id: int) -> Job:
 
 @router.get("/projects/{slug}/export")
 def export(request: SignedInRequest, slug: str, wanted: Query[ExportRequest]) -> HttpResponseBase:
-    return attachment(*Export(request.user, get_project(request.user, slug), wanted).download())
+    project = get_project(request.user, slug, Role.MANAGER)
+    refuse_unknown(request.GET, ExportRequest)
+    return attachment(*Export(request.user, project, wanted).download())

@@ -35,7 +35,7 @@ def dataset_card(
 ) -> str:
     contents = parts.values()
     rows = [
-        ["", *parts, ""],
+        ["", *parts, _("Description")],
         ["---", *["--:"] * len(parts), "---"],
         [_("Sentences"), *(f"{one.sentences:,}" for one in contents), ""],
         [_("Entities"), *(f"{one.entities.total():,}" for one in contents), ""],

@@ -9,7 +9,7 @@ from annotator.exchange.models import Import
 from annotator.exchange.operations import NO_SPLIT, ImportFile, ImportRequest
 from tagger.errors import quoted
 from tagger.formats.catalogue import FORMATS, READ
-from tagger.formats.options import ReadOptions, split_names
+from tagger.formats.options import ReadOptions, read_tag_names
 from tagger.formats.report import Facts
 
 _RECOGNISED = ("", _("As recognised"))
@@ -60,7 +60,7 @@ class ReadingForm(forms.Form):
         label=_("Split"),
         required=False,
         choices=[
-            ("", _("As the files' names say")),
+            ("", _("None, unless files are named train and test")),
             (NO_SPLIT, _("No split")),
             *Import.Split.choices,
         ],
@@ -107,15 +107,16 @@ class ReadingForm(forms.Form):
         self.is_valid()
         given = {name: value for name, value in self.cleaned_data.items() if value}
         mode, split = given.pop("mode", Import.Mode.GOLD), given.pop("split", "")
-        given["tag_names"] = split_names(given.get("tag_names", ""))
+        given["tag_names"] = read_tag_names(given.get("tag_names", ""))
         reading = ReadOptions(label_map=self.label_map, **given)
         return ImportRequest(files=files, mode=mode, split=split, reading=reading)
 
-    def fitted_to(self, files: Sequence[Facts]) -> list[forms.BoundField]:
+    def fitted_to(self, files: Sequence[Facts], is_plain: bool) -> list[forms.BoundField]:
         """The fields that matter for these files, with their columns to choose from."""
         columns = next((facts for facts in files if facts.columns), Facts(""))
         formats = {facts.format for facts in files}
         is_useful = {
+            "mode": not is_plain,
             "encoding": not formats <= {"excel", "word", "spacy"},
             "text_column": len(columns.columns) > 1 and columns.format != "webanno",
             "tag_column": bool(columns.columns) and columns.format in _WITH_TAG_COLUMNS,
@@ -130,4 +131,8 @@ class ReadingForm(forms.Form):
             chosen = self.data.get(name)
             choices = {chosen: chosen} if chosen else {}
             self.fields[name].widget.choices = [_RECOGNISED, *(choices | options).items()]
-        return [field for field in self if is_useful.get(field.name, True) or field.value()]
+        return [
+            field
+            for field in self
+            if is_useful.get(field.name, True) or (field.value() and field.name != "mode")
+        ]

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
 
+from django.db.models import Exists, OuterRef
+
 from annotator.exchange.duplicates import Duplicates
 from annotator.exchange.models import Import, ImportReport
 from annotator.exchange.operations import ImportRequest
@@ -16,6 +18,7 @@ from annotator.jobs.operations import request_job
 from annotator.jobs.runs import Run
 from annotator.labelling.check_set import draw_from_import, prefer_dev_split
 from annotator.labelling.models import Sentence
+from annotator.labelling.queries import published_sentences
 from annotator.projects.access import lock_project
 from annotator.projects.label_changes import add_labels
 from annotator.projects.models import Project
@@ -74,6 +77,12 @@ def _import_files(run: Run, request: ImportRequest, files: Sequence[File]) -> Me
     if Import.Split.DEV not in stage.sources:
         sources = [one for one in stage.sources.values() if one.split != Import.Split.TEST]
         draw_from_import(project, sources)
+    if project.imports.filter(published=True).exists():
+        earlier = published_sentences(project).filter(state__in=Sentence.State.values)
+        arrived = Sentence.objects.filter(source__in=stage.sources.values())
+        report.notes["twins"] = arrived.filter(
+            Exists(earlier.filter(digest=OuterRef("digest")))
+        ).count()
     language = _language_of(project)
     with run.publishing():
         added = _publish(project, stage, request.labels, language)

@@ -43,6 +43,6 @@ def preview_import(actor: Actor, project: Project, request: ImportRequest) -> Pr
                 if time.monotonic() > deadline:
                     return preview
         preview.is_whole = True
-    except TaggerError as error:
+    except (TaggerError, OSError) as error:
         preview.problem = str(error)
     return preview

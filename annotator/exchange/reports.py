@@ -42,7 +42,7 @@ def save_report(
         rejected=read.rejected,
         has_remarks=bool(read.rejected or read.remarks()),
         added_labels=[stage.label_ids[name] for name in added if name in stage.label_ids],
-        digests=digests,
+        digests=digests if sources else {},
     )
     RejectedRecord.objects.bulk_create(
         RejectedRecord(report=report, file=file, line=line, reasons=in_every_language(reason))

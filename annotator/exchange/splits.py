@@ -113,14 +113,11 @@ def _linked_documents(project: Project) -> _Groups:
     firsts: dict[int, int] = {}
     for digest, document in twins.values_list("digest", "document").iterator(_ROWS_AT_ONCE):
         groups.join(firsts.setdefault(digest, document), document)
-    named = Document.objects.filter(source__project=project).exclude(name="").order_by("pk")
-    last: tuple[int, str, int] = (0, "", 0)
-    for pk, source, name, offset in named.values_list("pk", "source", "name", "offset").iterator(
-        _ROWS_AT_ONCE
-    ):
-        if offset and last[:2] == (source, name):
-            groups.join(last[2], pk)
-        last = source, name, pk
+    documents = Document.objects.filter(source__project=project).exclude(name="")
+    in_parts = documents.filter(name__in=documents.filter(offset__gt=0).values("name"))
+    beginnings: dict[tuple[int, str], int] = {}
+    for pk, source, name in in_parts.values_list("pk", "source", "name").iterator(_ROWS_AT_ONCE):
+        groups.join(beginnings.setdefault((source, name), pk), pk)
     return groups
 
 

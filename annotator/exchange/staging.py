@@ -1,7 +1,8 @@
 """Writing an import's rows out of sight, in transactions short enough not to hold up labelling."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import compress, islice
+from itertools import islice
 from typing import NamedTuple
 
 from django.db import connection, transaction
@@ -91,8 +92,11 @@ class Stage:
 
     def _write(self, split: str, pending: Sequence[_Pending]) -> Iterator[None]:
         known = self._duplicates.among([one.labelled_digest for one in pending], split)
-        new = [one for one, is_known in zip(pending, known, strict=True) if not is_known]
-        self.duplicate_count += sum(len(one.sentences) for one in compress(pending, known))
+        unknown = (one for one, is_known in zip(pending, known, strict=True) if not is_known)
+        parts = (self._new_part(one, split) if one.document.name else one for one in unknown)
+        new = [one for one in parts if one.sentences]
+        given, kept = (sum(len(one.sentences) for one in some) for some in (pending, new))
+        self.duplicate_count += given - kept
         if new:
             if split not in self.sources:
                 self.sources[split] = self._job.project.imports.create(
@@ -105,6 +109,21 @@ class Stage:
                 self._save_sentences(source, batch)
                 yield
         yield
+
+    def _new_part(self, pending: _Pending, split: str) -> _Pending:
+        """Less what an earlier version has: a namesake, with most of its sentences here too."""
+        earlier = self._duplicates.earlier_version(pending.document.name, split)
+        texts, size, new = Counter(text for text, _ in earlier.elements()), earlier.total(), []
+        for staged in pending.sentences:
+            text, is_raw = staged.sentence.text, staged.gold is None and staged.suggestions is None
+            if texts[text] > 0 and (
+                is_raw or (staged.gold is not None and (text, as_json(staged.gold)) in earlier)
+            ):
+                texts[text] -= 1
+            else:
+                new.append(staged)
+        is_version = 2 * (len(pending.sentences) - len(new)) > size
+        return pending._replace(sentences=new) if is_version else pending
 
     def _save_sentences(self, source: Import, batch: Sequence[tuple[int, _Staged]]) -> None:
         """All is made ready first, to keep the transaction short."""

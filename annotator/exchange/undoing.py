@@ -71,10 +71,11 @@ def discard_hidden(project: Project, job: Job | None = None) -> None:
             left = source.sentence_set.exclude(state=Sentence.State.RETIRED).aggregate(
                 sentences=Count("*"), done=Count("pk", filter=Q(state=Sentence.State.DONE))
             )
-            if source.document_set.update(text_digest=0, labelled_digest=0):
-                Import.objects.filter(pk=source.pk).update(published=True, **left)
-            else:
+            if not source.document_set.update(text_digest=0, labelled_digest=0):
                 source.delete()
+            # Otherwise a cancelled run has written once more, and will clear up after itself.
+            elif ImportReport.objects.filter(job=source.job_id, undone=True).exists():
+                Import.objects.filter(pk=source.pk).update(published=True, **left)
 
 
 def _delete_untouched(source: Import) -> None:

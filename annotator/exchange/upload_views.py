@@ -81,11 +81,12 @@ def preview(request: SignedInRequest, slug: str, upload_id: int) -> HttpResponse
         return redirect("data", slug)
     found = preview_import(request.user, project, form.request_for(files))
     facts = found.report.files
+    is_plain = found.is_whole and not (found.labelled or found.report.labels)
     context = {
         "project": project,
         "name": name_of(files),
         "preview": found,
-        "fields": form.fitted_to(facts),
+        "fields": form.fitted_to(facts, is_plain and form.data["mode"] == "gold"),
         "files": [
             (one, FORMATS.get(one.format), found.splits.get(one.name))
             for one in facts[:_FILES_SHOWN]

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from itertools import zip_longest
 from typing import Any
@@ -63,8 +63,7 @@ def keep_for_preview(
 ) -> Upload:
     """A large folder comes in several requests, each adding to the first's upload."""
     require_role(actor, project, Role.MANAGER)
-    for forgotten in Upload.objects.filter(created_at__lt=timezone.now() - _KEPT_FOR):
-        _delete(forgotten)
+    _remove_forgotten()
     upload = _locked(project, upload_id) if upload_id else Upload(project=project)
     upload.files += [file.model_dump(mode="json") for file in files]
     upload.save()
@@ -94,3 +93,15 @@ def _locked(project: Project, upload_id: int) -> Upload:
 def _delete(upload: Upload) -> None:
     remove_uploads(files_of(upload))
     upload.delete()
+
+
+def _remove_forgotten() -> None:
+    """Also the files of jobs that were cancelled, or failed, before they could run."""
+    long_ago = timezone.now() - _KEPT_FOR
+    for upload in Upload.objects.filter(created_at__lt=long_ago):
+        _delete(upload)
+    if not Job.objects.filter(kind=Job.Kind.IMPORT, finished_at=None).exists():
+        for path in (settings.DATA_DIR / "uploads").iterdir():
+            with suppress(FileNotFoundError):
+                if path.stat().st_mtime < long_ago.timestamp():
+                    path.unlink()

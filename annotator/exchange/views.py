@@ -13,6 +13,7 @@ from django_htmx.http import trigger_client_event
 from annotator.accounts.models import SignedInRequest
 from annotator.exchange.export_form import ExportForm
 from annotator.exchange.exporting import Export
+from annotator.exchange.operations import ImportFile
 from annotator.exchange.reports import name_of, reports_of
 from annotator.exchange.undoing import undo_import
 from annotator.exchange.uploads import files_of
@@ -30,12 +31,19 @@ _REJECTIONS_A_PAGE = 100
 
 def data(request: SignedInRequest, slug: str) -> HttpResponse:
     project = get_project(request.user, slug, Role.MANAGER)
-    jobs = project.jobs.filter(kind=Job.Kind.IMPORT).select_related("report").order_by("-pk")
+    jobs = (
+        project.jobs.filter(kind=Job.Kind.IMPORT)
+        .select_related("report", "requested_by")
+        .order_by("-pk")
+    )
+    page = Paginator(jobs.defer("report__digests"), _JOBS_A_PAGE).get_page(request.GET.get("page"))
     context: dict[str, Any] = {
         "project": project,
-        "page": Paginator(jobs.defer("parameters", "report__digests"), _JOBS_A_PAGE).get_page(
-            request.GET.get("page")
-        ),
+        "page": page,
+        "jobs": [
+            (job, name_of([ImportFile(**one) for one in job.parameters["files"]])) for job in page
+        ],
+        "is_ready": (counts := tally(project)).sentences > counts.done,
         "undoing": project.jobs.filter(kind=Job.Kind.UNDO, finished_at=None).first(),
         "waiting": [
             (upload, name_of(files_of(upload))) for upload in project.uploads.order_by("-pk")

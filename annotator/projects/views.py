@@ -8,8 +8,7 @@ from django.views.decorators.http import require_POST
 
 from annotator.accounts.models import SignedInRequest
 from annotator.accounts.operations import require_admin
-from annotator.exchange.operations import ImportRequest, request_import
-from annotator.exchange.uploads import store_uploads
+from annotator.exchange.uploads import keep_for_preview, store_uploads
 from annotator.jobs.models import Job
 from annotator.jobs.operations import last_finished
 from annotator.labelling.effort import recent_effort
@@ -50,7 +49,9 @@ def new_project(request: SignedInRequest) -> HttpResponse:
                 request.user, given["name"], labels=names, language=given["language"]
             )
             if files:
-                request_import(request.user, project, ImportRequest(files=files))
+                return redirect(
+                    "preview", project.slug, keep_for_preview(request.user, project, files).pk
+                )
             return redirect("dashboard", project.slug)
     return render(request, "projects/new.html", {"form": form})
 

@@ -6,10 +6,10 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from io import BufferedReader
 from pathlib import Path, PurePath
-from tempfile import NamedTemporaryFile
+from tempfile import NamedTemporaryFile, TemporaryDirectory
 from typing import IO, Any, cast
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
@@ -35,12 +35,19 @@ _UTF8_FLAG = 0x800
 
 
 @contextmanager
-def opened_files(inputs: Iterable[tuple[str, Path | IO[bytes]]]) -> Iterator[list[File]]:
-    """Each input has a name to show, and is a file, a folder, a zip or a pipe."""
+def opened_files(
+    inputs: Iterable[tuple[str, Path | IO[bytes]]], in_folders: bool = False
+) -> Iterator[list[File]]:
+    """Each input has a name to show, and is a file, a folder, a zip or a pipe.
+
+    `in_folders` says that a name such as a/b.txt is of a file that came in the folder a.
+    """
     with ExitStack() as stack:
         unpacker, files = _Unpacker(stack), list[File]()
         for name, place in inputs:
-            for file in unpacker.files_at(name, place):
+            folder = name[: name.find("/") + 1] if in_folders else ""
+            for file in () if folder and _CLUTTER.search(name) else unpacker.files_at(name, place):
+                file.folder = file.folder or folder
                 files.append(file)
                 if len(files) > MAX_FILES:
                     raise _too_many()
@@ -113,12 +120,15 @@ class _Unpacker:
 
     def _spooled(self, name: str, pipe: IO[bytes], folder: str = "") -> File:
         """A copy on disk, which can be read twice."""
-        copy = self._stack.enter_context(NamedTemporaryFile())  # noqa: SIM115
-        while chunk := pipe.read(2**20):
-            copy.write(chunk)
-            check_size(name, copy.tell())
-        copy.flush()
+        with NamedTemporaryFile(dir=self._scratch, delete=False) as copy:
+            while chunk := pipe.read(2**20):
+                copy.write(chunk)
+                check_size(name, copy.tell())
         return _file(name, Path(copy.name), folder)
+
+    @cached_property
+    def _scratch(self) -> str:
+        return self._stack.enter_context(TemporaryDirectory())
 
     def _expanded(self, file: File, depth: int) -> Iterator[File]:
         try:

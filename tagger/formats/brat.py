@@ -96,10 +96,15 @@ def _marks(source: Source) -> Iterator[_Mark]:
 
 
 def _located(marks: list[_Mark], text: str) -> list[_Mark]:
-    """The offsets may count UTF-16 units, or be from before Windows changed the line ends."""
+    """The offsets may count UTF-16 units or a byte order mark, or predate Windows line ends."""
     after_windows = [match.start() - n for n, match in enumerate(re.finditer("\r\n", text))]
     misfits = []
-    for convert in (int, from_utf16(text), lambda at: at + bisect_left(after_windows, at)):
+    for convert in (
+        int,
+        from_utf16(text),
+        lambda at: at + bisect_left(after_windows, at),
+        lambda at: at - 1,
+    ):
         moved = [
             (number, label, [(convert(a), convert(b)) for a, b in fragments], phrase)
             for number, label, fragments, phrase in marks

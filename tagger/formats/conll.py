@@ -184,6 +184,8 @@ def _sentence(source: Source, layout: Layout, block: _Block) -> Sentence:
     sentence = checked(Sentence(text, None, tokens, others or None, meta=block.meta or None))
     if layout.tag_column is not None:
         valid = list(filter(None, tags))
+        if layout.inner_column is not None:
+            source.note("overlaps", sum(row[layout.inner_column].startswith("B-") for row in rows))
         _refuse_change_of_case(valid, block.line)
         sentence.spans = settle(source, tags_to_spans(valid, tokens), text)
     return sentence

@@ -32,6 +32,8 @@ class Layout:
     unspaced: bool = False
     ignored_column: int | None = None
     """A model's tags beside the gold, as conlleval takes them."""
+    inner_column: int | None = None
+    """Entities that lie inside others."""
 
 
 def split_row(line: str, separator: str) -> list[str]:
@@ -88,6 +90,7 @@ def find_layout(lines: Iterable[str], options: ReadOptions) -> Layout | None:
             bare_labels=not any(_labels(columns[tag_column])),
             unspaced=is_mostly_unspaced(columns[token_column]),
             ignored_column=tag_column + 1 if len(beside) == 2 and _is_prediction(*beside) else None,
+            inner_column=tag_column + 1 if len(beside) == 2 and _is_inner_level(*beside) else None,
         )
     return None
 
@@ -115,7 +118,11 @@ def _is_inner_level(before: Sequence[str], column: Sequence[str]) -> bool:
     """Corpora with nested entities give the outer ones, and then a sparse column of inner ones."""
     outer, inner = (list(filter(None, _labels(cells))) for cells in (before, column))
     all_tags = all(map(parse_tag, before[1:]))
-    return all_tags and "NP" not in outer and 4 * len(inner) < len(outer) and "O" in before
+    # Chunks cover most tokens, and entities do not.
+    is_sparse = (
+        "NP" not in outer and "O" in before and (not inner or 3 * before.count("O") > len(before))
+    )
+    return all_tags and is_sparse and 4 * len(inner) < len(outer)
 
 
 def _counts_tokens(column: Sequence[str]) -> bool:

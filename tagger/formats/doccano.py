@@ -1,13 +1,12 @@
 """doccano's JSONL in its five shapes, and its zip of a file for each annotator."""
 
-import heapq
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import groupby
 from pathlib import PurePosixPath
 
 from tagger.formats.assembly import checked, record_document
+from tagger.formats.grouping import Copies, grouped
 from tagger.formats.labelling import settle_answers
 from tagger.formats.offsets import Offsets, has_astral
 from tagger.formats.options import WriteOptions
@@ -25,16 +24,21 @@ from tagger.formats.source import Source
 from tagger.formats.writing import entries
 from tagger.text.documents import Document, Sentence
 
-_SPAN_KEYS = ("label", "labels", "entities", "annotations")
+_SPAN_KEYS = ("label", "labels", "entities", "annotations", "ents")
 # Our own spans again, so that reading them needs no guess unless they have been edited since.
 _STATED = "in_code_points"
-
-_Copies = list[tuple[str, Record]]
-"""One record as each file has it, by the file's annotator."""
 
 
 def claims(record: Record) -> bool:
     return "spans" not in record and _span_key(record) is not None
+
+
+def is_sure_of(record: Record) -> bool:
+    """Whatever its metadata looks like."""
+    match record.get("label") or record.get("labels"):
+        case [[_, _, _], *_]:
+            return "spans" not in record
+    return False
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -59,23 +63,23 @@ def _span_key(record: Record) -> str | None:
     return next((key for key in _SPAN_KEYS if record.get(key) == []), None)
 
 
-def _copies(source: Source) -> Iterator[tuple[int, _Copies]]:
+def _copies(source: Source) -> Iterator[tuple[int, Copies]]:
     if not source.file.partners:
         return ((line, [("", record)]) for line, record in numbered_records(source))
     partners = [Source(file, source.options, source.report) for file in source.file.partners]
-    merged = heapq.merge(*map(_by_id, [source, *partners]), key=lambda item: item[0][0])
-    groups = (list(group) for _, group in groupby(merged, lambda item: item[0]))
-    return ((group[0][1], [copy for _, _, copy in group]) for group in groups)
+    return grouped(
+        (
+            (record["id"], record.get("text", record.get("data"))) if "id" in record else None,
+            line,
+            PurePosixPath(one.file.name).stem,
+            record,
+        )
+        for one in (source, *partners)
+        for line, record in numbered_records(one)
+    )
 
 
-def _by_id(source: Source) -> Iterator[tuple[tuple[int, object], int, tuple[str, Record]]]:
-    annotator = PurePosixPath(source.file.name).stem
-    for line, record in numbered_records(source):
-        number = record["id"] if type(record.get("id")) is int else -line
-        yield (number, record.get("text", record.get("data"))), line, (annotator, record)
-
-
-def document_of(source: Source, offsets: Offsets, copies: _Copies) -> Document:
+def document_of(source: Source, offsets: Offsets, copies: Copies) -> Document:
     record = copies[0][1]
     sentence, stated = Sentence(take_text(source, record)), record.pop(_STATED, None)
     given, is_labelled = defaultdict(list), False

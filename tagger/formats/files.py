@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -9,7 +10,7 @@ from os import PathLike
 from pathlib import Path, PurePath
 from typing import Any
 
-from tagger.errors import TaggerError
+from tagger.errors import LineError, TaggerError
 from tagger.formats.archives import DAMAGED_ZIP, damaged_zip, opened_files
 from tagger.formats.catalogue import reader_of
 from tagger.formats.options import ReadOptions
@@ -19,15 +20,27 @@ from tagger.formats.report import Refusal, Report
 from tagger.formats.source import File, Source
 from tagger.text.documents import Document, Sentence, in_context
 
-_SIDE_FILE = re.compile(r"(?i)(^|/)(readme[^/]*|licen[cs]e[^/]*|[^/]*\.conf|dataset_\w+\.json)$")
+_SIDE_FILE = re.compile(r"(?i)(^|/)((readme|licen[cs]e)(\.\w+)?|[^/]*\.conf|dataset_\w+\.json)$")
 _SPLITS = {
     "train": re.compile(r"(?i)(?<![a-z])train(ing)?(?![a-z])|训练"),
-    "dev": re.compile(r"(?i)(?<![a-z])(dev|devel|val|valid|validation|testa)(?![a-z])|验证"),
+    "dev": re.compile(r"(?i)(?<![a-z])(dev|devel|val|valid|validation|eval|testa)(?![a-z])|验证"),
     "test": re.compile(r"(?i)(?<![a-z])(test|testing|testb)(?![a-z])|测试"),
 }
+_UNTELLING = re.compile(r"\.\w+$|[\d\W_]")
+_DEEPEST_SPLIT = 5
 # These give a text that nobody has opened the same empty list as one that has no entities.
 _UNSURE_OF_EMPTY = ("doccano", "brat")
 _UNTOUCHED_RUN = 50
+_LABEL_FIELDS = (
+    "label",
+    "labels",
+    "entities",
+    "entity_list",
+    "annotations",
+    "ents",
+    "ner",
+    "spans",
+)
 
 
 def read(path: str | PathLike[str], **options: Any) -> list[Sentence]:
@@ -57,13 +70,19 @@ def read_files(
 
 def splits_by_name(files: Sequence[File]) -> dict[str, str]:
     """By file name, where a training file comes together with a dev or a test file."""
-    found = {}
-    for file in files:
-        for part in reversed(PurePath(file.title).parts):
-            if len(named := [n for n, pattern in _SPLITS.items() if pattern.search(part)]) == 1:
-                found[file.name] = named[0]
-                break
-    return found if {"train"} < set(found.values()) else {}
+    found: dict[str, str] = {}
+    for depth in range(_DEEPEST_SPLIT):
+        # Names that differ only in their split, so that train_crash and blood_test give none.
+        alike = defaultdict[str, dict[str, str]](dict)
+        for file in files:
+            for part in PurePath(file.name).parts[depth : depth + 1]:
+                named = {n: p.sub("", part) for n, p in _SPLITS.items() if p.search(part)}
+                if len(named) == 1 and file.name not in found:
+                    ((split, rest),) = named.items()
+                    alike[_UNTELLING.sub("", rest.lower())][file.name] = split
+        for group in alike.values():
+            found |= group if {"train"} < set(group.values()) else {}
+    return found
 
 
 def _wanted(files: Sequence[File], report: Report) -> list[File]:
@@ -80,17 +99,15 @@ def _teams(files: list[File], options: ReadOptions) -> list[File]:
     """doccano's zip has the same records in a file for each annotator."""
     if len(files) < 2 or any(file.suffix != ".jsonl" for file in files) or splits_by_name(files):
         return files
-    firsts = list[object]()
-    for file in files:
+
+    def is_an_annotators(file: File) -> bool:
         source = Source(file, options, Report())
         with suppress(TaggerError, *DAMAGED_ZIP):
-            if (options.format or recognise(source)) == "doccano":
-                first = next(iter(sample_records(source)), {})
-                firsts += [(first["id"], first.get("text"))] if "id" in first else []
-                if firsts and firsts[-1] == firsts[0]:
-                    continue
-        return files
-    return [replace(files[0], partners=files[1:])] if len(firsts) == len(files) else files
+            is_doccano = (options.format or recognise(source)) == "doccano"
+            return is_doccano and all("id" in record for record in sample_records(source))
+        return False
+
+    return [replace(files[0], partners=files[1:])] if all(map(is_an_annotators, files)) else files
 
 
 def _documents(source: Source) -> Iterator[Document]:
@@ -107,6 +124,10 @@ def _documents(source: Source) -> Iterator[Document]:
                 is_part = document.offset and name
                 document.name = name if is_part else f"{PurePath(file.title).stem}-{number}"
             name = document.name
+            if document.meta and first.spans is None and first.suggestions is None:
+                source.note(
+                    "unread", any(_holds_objects(document.meta.get(k)) for k in _LABEL_FIELDS)
+                )
             facts.sentences += len(document.sentences)
             yield document
         if not facts.sentences and report.rejected == rejected:
@@ -115,7 +136,7 @@ def _documents(source: Source) -> Iterator[Document]:
         raise
     except TaggerError as error:
         # What follows such a fault cannot be read, so it could not be counted either.
-        if facts.sentences:
+        if facts.sentences or isinstance(error, LineError):
             raise source.refusal(error) from None
         source.reject(error)
     except DAMAGED_ZIP:
@@ -149,8 +170,12 @@ def _released(
     waiting: list[tuple[Source, Document]], as_gold: bool
 ) -> Iterator[tuple[Source, Document]]:
     for source, document in waiting:
-        source.note("empty" if as_gold else "untouched", len(document.sentences))
+        source.report.notes["empty" if as_gold else "untouched"] += len(document.sentences)
         for sentence in () if as_gold else document.sentences:
             sentence.spans = None
         yield source, document
     waiting.clear()
+
+
+def _holds_objects(value: object) -> bool:
+    return isinstance(value, list) and any(isinstance(item, dict | list) for item in value)

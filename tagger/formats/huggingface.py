@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import chain, islice
 
 from tagger.errors import TaggerError, quoted
 from tagger.formats.assembly import checked
@@ -13,8 +14,7 @@ from tagger.formats.records import (
     as_list,
     json_lines,
     meta_of,
-    read_records,
-    sample_records,
+    numbered_records,
 )
 from tagger.formats.source import Source
 from tagger.formats.writing import entries, tags_for, tokens_for
@@ -23,6 +23,7 @@ from tagger.text.schemes import parse_tag
 from tagger.text.spans import Range, Span
 from tagger.text.tokens import is_mostly_unspaced, join_words, locate_words
 
+_SAMPLE = 200
 _WORD_KEYS = ("tokens", "words", "text", "sentence")
 _TAG_KEYS = ("ner_tags", "labels", "tags", "ner", "label", "gold")
 
@@ -35,9 +36,15 @@ def claims(record: Record) -> bool:
 
 
 def read(source: Source) -> Iterator[Document]:
-    words = [w for one in sample_records(source) if (key := _word_key(one)) for w in one[key]]
-    unspaced = is_mostly_unspaced(list(map(str, words)))
-    return read_records(source, partial(_document, source, unspaced))
+    return read_numbered(source, numbered_records(source))
+
+
+def read_numbered(source: Source, records: Iterator[tuple[int, Record]]) -> Iterator[Document]:
+    sample = list(islice(records, _SAMPLE))
+    words = [str(word) for _, one in sample if (key := _word_key(one)) for word in one[key]]
+    return source.each(
+        chain(sample, records), partial(_document, source, is_mostly_unspaced(words))
+    )
 
 
 def write(documents: Iterable[Document], options: WriteOptions) -> Iterator[str]:

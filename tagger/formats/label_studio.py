@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import groupby
+from itertools import groupby, islice
 
 from tagger.errors import TaggerError, quoted
 from tagger.formats.assembly import record_document
-from tagger.formats.labelling import settle, settle_answers
+from tagger.formats.labelling import free_name, settle, settle_answers
 from tagger.formats.offsets import Offsets
 from tagger.formats.options import WriteOptions
 from tagger.formats.records import (
@@ -41,14 +41,18 @@ def read(source: Source) -> Iterator[Document]:
 
 
 def read_min(source: Source) -> Iterator[Document]:
-    def task_of(item: tuple[int, Record]) -> object:
-        line, row = item
-        return (
-            (row["id"], row.get("text")) if "id" in row and "annotator" in row else (line, id(row))
-        )
+    return read_rows(source, numbered_records(source))
 
-    tasks = (list(rows) for _, rows in groupby(numbered_records(source), task_of))
-    numbered = ((rows[0][0], [row for _, row in rows]) for rows in tasks)
+
+def read_rows(source: Source, rows: Iterable[tuple[int, Record]]) -> Iterator[Document]:
+    """Of JSON-MIN or of the CSV export, where a task's annotations follow one another."""
+
+    def task_of(item: tuple[int, Record]) -> object:
+        _, row = item
+        return (row["id"], row.get("text")) if "id" in row and "annotator" in row else object()
+
+    tasks = (list(own) for _, own in groupby(rows, task_of))
+    numbered = ((own[0][0], [row for _, row in own]) for own in tasks)
     return source.each(numbered, partial(_rows, source, Offsets(source)))
 
 
@@ -73,7 +77,7 @@ def _task(source: Source, offsets: Offsets, task: Record) -> Document:
     for one in [one for one in done if one.get("ground_truth")] or done:
         person = one.get("completed_by", len(answers) + 1)
         name = person.get("email") or person.get("id") if isinstance(person, dict) else person
-        answers[str(name)] = _result(source, offsets, one, sentence.text)
+        answers[free_name(name, answers)] = _result(source, offsets, one, sentence.text)
     settle_answers(source, sentence, answers)
     if not done:
         # An export may give only the predictions' ids, and the prediction is then not here.
@@ -105,19 +109,40 @@ def _result(source: Source, offsets: Offsets, annotation: Record, text: str) -> 
     return _spans(offsets, regions, text)
 
 
-def _spans(offsets: Offsets, regions: Sequence[Record], text: str) -> Iterable[Span]:
+def _spans(offsets: Offsets, regions: Sequence[Record], text: str) -> Iterator[Span]:
+    """A region may belong to another field, or to a file that the task only links to."""
     phrases = [region.get("text") for region in regions]
-    return offsets.spans(read_spans(regions, "result"), text, phrases)
+    spans = iter(offsets.spans(read_spans(regions, "result"), text, phrases))
+    for region, phrase in zip(regions, phrases, strict=True):
+        for span in islice(
+            spans, len(labels) if isinstance(labels := region.get("labels"), list) else 1
+        ):
+            if isinstance(phrase, str) and _letters(phrase) != _letters(
+                text[span.start : span.end]
+            ):
+                raise TaggerError(
+                    "The text does not have {phrase} at {place}.",
+                    phrase=quoted(phrase),
+                    place=[span.start, span.end],
+                )
+            yield span
+
+
+def _letters(phrase: str) -> str:
+    """Label Studio writes a line break in a phrase as a backslash and an n."""
+    return "".join(phrase.replace("\\n", "").split())
 
 
 def _rows(source: Source, offsets: Offsets, rows: list[Record]) -> Document:
-    sentence, answers = Sentence(_take_text(source, rows[0])), {}
+    sentence, answers = Sentence(_take_text(source, rows[0])), dict[str, Iterable[Span]]()
     for row in rows:
         regions = [one for key in _region_keys(row) for one in _objects(row.pop(key), key)]
         if regions or row.get("annotation_id") not in (None, ""):
             named = [region for region in regions if region.get("labels") != []]
             source.note("unnamed", len(regions) - len(named))
-            answers[str(row.get("annotator"))] = _spans(offsets, named, sentence.text)
+            answers[free_name(row.get("annotator"), answers)] = _spans(
+                offsets, named, sentence.text
+            )
     settle_answers(source, sentence, answers)
     rest = {key: value for key, value in rows[0].items() if key not in _BOOKKEEPING}
     return record_document(source, sentence, meta_of(rest))

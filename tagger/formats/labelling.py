@@ -46,6 +46,11 @@ def renamed(source: Source, label: str) -> str:
     return name and clean_label(name)
 
 
+def free_name(annotator: object, answers: Mapping[str, object]) -> str:
+    """One person may have answered twice."""
+    return f"{annotator} ({len(answers) + 1})" if str(annotator) in answers else str(annotator)
+
+
 def settle_answers(
     source: Source, sentence: Sentence, answers: Mapping[str, Iterable[Span]]
 ) -> None:
@@ -65,7 +70,12 @@ def settle_answers(
 
 def spans_of_tags(cells: Iterable[object], tokens: Sequence[Range]) -> Iterable[Span]:
     """Read only when the first span is asked for."""
-    yield from tags_to_spans(map(read_tag, cells), tokens)
+    given = list(cells)
+    # With no B- or I- at all, as in Few-NERD, a tag is a label's name.
+    names = {cell for cell in given if isinstance(cell, str) and cell[:1].isalpha()} - {"O"}
+    is_bare = "O" in given and not any(map(parse_tag, names))
+    tags = (Tag(str(cell)) if is_bare and str(cell) in names else read_tag(cell) for cell in given)
+    yield from tags_to_spans(tags, tokens)
 
 
 def read_tag(cell: object) -> Tag:

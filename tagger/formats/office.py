@@ -3,6 +3,8 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from copy import copy
+from dataclasses import replace
 from datetime import datetime, time
 from itertools import islice
 from typing import IO
@@ -11,6 +13,7 @@ from tagger.errors import TaggerError
 from tagger.formats import plain, tables
 from tagger.formats.archives import open_zip
 from tagger.formats.limits import MAX_HELD_BYTES, MAX_WORD_TEXT_BYTES, check_unpacked
+from tagger.formats.options import NoSuchColumn
 from tagger.formats.source import Source
 from tagger.text.documents import Document
 
@@ -32,11 +35,25 @@ def read_excel(source: Source) -> Iterator[Document]:
         for sheet in sheets:
             sheet.reset_dimensions()
             values = islice(sheet.iter_rows(values_only=True), _MOST_ROWS)
-            rows = ([_shown(value) for value in row] for row in values)
-            for document in tables.read_rows(source, enumerate(rows, 1)):
-                if len(sheets) > 1:
-                    document.meta.setdefault("sheet", sheet.title)
-                yield document
+            rows = enumerate(([_shown(value) for value in row] for row in values), 1)
+            if len(sheets) == 1:
+                yield from tables.read_rows(source, rows)
+            else:
+                yield from _one_of_several(source, sheet.title, rows)
+
+
+def _one_of_several(source: Source, title: str, rows: tables.Rows) -> Iterator[Document]:
+    """A sheet without the first one's column of texts is a lookup table, or notes."""
+    sheet = copy(source)
+    sheet.file = replace(source.file, name=f"{source.file.name} [{title}]")
+    if column := source.facts.text_column:
+        sheet.options = replace(source.options, text_column=column)
+    try:
+        for document in tables.read_rows(sheet, rows):
+            document.meta.setdefault("sheet", title)
+            yield document
+    except NoSuchColumn:
+        sheet.note("sheets", about_labels=False)
 
 
 def _shown(value: object) -> str:
@@ -56,8 +73,8 @@ def read_word(source: Source) -> Iterator[Document]:
         body = docx.Document(content).element.body
         source.note("other", len(body.xpath(".//w:footnoteReference | .//w:endnoteReference")))
         # A text box is saved twice, and moved text in both its places.
-        for copy in body.xpath(".//*[local-name()='Fallback'] | .//w:moveFrom | .//w:del"):
-            copy.getparent().remove(copy)
+        for double in body.xpath(".//*[local-name()='Fallback'] | .//w:moveFrom | .//w:del"):
+            double.getparent().remove(double)
         lines = {paragraph: list[str]() for paragraph in body.iter(qn("w:p"))}
         for run in body.iter(qn("w:r")):
             lines[next(run.iterancestors(qn("w:p")))].append(run.text)

@@ -43,7 +43,7 @@ class Offsets:
             return spans
         unit = self._source.options.offsets
         if unit is None:
-            plain, wide = (_fit(one, text, phrases) for one in (spans, shifted))
+            plain, wide = (_fit(one, text, set(map(str, phrases))) for one in (spans, shifted))
             if plain != wide:
                 self._last = "code-points" if plain > wide else "utf-16"
             unit = self._last
@@ -56,7 +56,7 @@ class Offsets:
         return shifted if unit == "utf-16" else spans
 
 
-def _fit(spans: Sequence[Span], text: str, phrases: Sequence[object]) -> tuple[bool, int, int]:
+def _fit(spans: Sequence[Span], text: str, phrases: set[str]) -> tuple[bool, int, int]:
     edges = set(chain(*tokenize(text)))
     covered = [trim(text, span.start, span.end) for span in spans]
     return (

@@ -47,6 +47,10 @@ class WriteOptions:
     """Whether CoNLL drops the columns that it came with between the token and the tag."""
 
 
+class NoSuchColumn(TaggerError):
+    pass
+
+
 def column_number(choice: str, names: Sequence[str]) -> int:
     """Where the column that a user has named or numbered is, from 0."""
     folded = [name.strip().lower() for name in names]
@@ -54,7 +58,7 @@ def column_number(choice: str, names: Sequence[str]) -> int:
         return folded.index(choice.strip().lower())
     if choice in map(str, range(1, len(names) + 1)):
         return int(choice) - 1
-    raise TaggerError(
+    raise NoSuchColumn(
         "There is no column {column}. Choose from {choices}.",
         column=quoted(choice),
         choices=", ".join(names[:50]),
@@ -63,6 +67,11 @@ def column_number(choice: str, names: Sequence[str]) -> int:
 
 def split_names(text: str) -> list[str]:
     return [name.strip() for name in re.split(r"[,，、\n]", text) if name.strip()]
+
+
+def read_tag_names(text: str) -> list[str]:
+    """With commas between them, or as Python prints a list."""
+    return [name.strip("\"' ") for name in split_names(text.strip("[] "))]
 
 
 def read_label_map(pairs: Iterable[str]) -> dict[str, str]:

@@ -46,6 +46,8 @@ def recognise(source: Source) -> str:
         raise TaggerError("Spanloop does not read RTF, XML or HTML. Save it as text or .docx.")
     if is_json(source):
         records = sample_records(source)
+        if any(map(doccano.is_sure_of, records)):
+            return "doccano"
         return next(
             (n for n, claims in _JSON_FORMATS.items() if any(map(claims, records))), "jsonl"
         )

@@ -32,8 +32,9 @@ _ANY_CASE = {
     "text",
 }
 _SAMPLE = 200
-_OPENING = re.compile(r'\s*(\[\s*[{"]|\{\s*["\'])')
-_BETWEEN = re.compile(r"[\s,\[\]]*")
+_OPENING = re.compile(r"""\s*(\[\s*(\{|(\[\s*)?"(?:\\.|[^"\\\n])*+"\s*(,|]\s*$))|\{\s*["'])""")
+_STRING_OR_NAN = re.compile(r'("(?:\\.|[^"\\])*+")|NaN')
+_BETWEEN = re.compile(r"[\s,]*")
 
 
 def is_json(source: Source) -> bool:
@@ -76,14 +77,16 @@ def _values(source: Source) -> Iterator[tuple[int, str]]:
 def _array_items(source: Source) -> Iterator[tuple[int, str]]:
     """The JSON of each item, or of each object in a row, without holding the file whole."""
     decode, line, text, place = json.JSONDecoder().raw_decode, 1, "", 0
-    open_arrays = 0
+    in_array = False
     for chunk in chain(source.chunks(), [""]):
         text, place = text[place:] + chunk, 0
         while between := _BETWEEN.match(text, place):
             line, place = line + between[0].count("\n"), between.end()
-            open_arrays += between[0].count("[") - between[0].count("]")
             if place == len(text):
                 break
+            if text[place] == ("]" if in_array else "["):
+                in_array, place = not in_array, place + 1
+                continue
             try:
                 value, end = decode(text, place)
             except json.JSONDecodeError as error:
@@ -98,7 +101,7 @@ def _array_items(source: Source) -> Iterator[tuple[int, str]]:
             item = text[place:end]
             yield line, f'{{"text":{item}}}' if isinstance(value, str) else item
             line, place = line + item.count("\n"), end
-    if open_arrays > 0:
+    if in_array:
         raise LineError(line, Message("The file ends before its array does. It was cut short."))
 
 
@@ -118,6 +121,9 @@ def _too_deep() -> TaggerError:
 
 def _record(written: str) -> Record:
     record = parse_json(written)
+    match record:
+        case [str(text), dict(fields)]:  # spaCy's training examples
+            record = fields | {"text": text}
     if not isinstance(record, dict):
         raise TaggerError('Expected a record such as {"text": "…"}, one to a line.')
     return folded(record)
@@ -127,7 +133,10 @@ def parse_json(written: str) -> object:
     try:
         value = orjson.loads(written)
     except orjson.JSONDecodeError as error:
-        raise TaggerError(_invalid(error)) from None
+        if written[error.pos : error.pos + 3] != "NaN":
+            raise TaggerError(_invalid(error)) from None
+        # Python writes an empty cell so, though JSON has no such word.
+        return parse_json(_STRING_OR_NAN.sub(lambda found: found[1] or "null", written))
     if "\\u0000" in written or written.count("[") + written.count("{") > MAX_JSON_DEPTH:
         _check_storable([value], 0)
     return value

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tagger.errors import TaggerError
 from tagger.formats.limits import MAX_REJECTIONS
-from tagger.messages import Message
+from tagger.messages import Message, Paragraph
 
 _NOTES = {
     "overlaps": Message("Spans left out because they overlap another; the longest is kept"),
@@ -20,11 +20,14 @@ _NOTES = {
     "utf-16": Message("Records whose offsets were converted from UTF-16 units"),
     "label ids": Message("Spans labelled with a number, which you may want to rename"),
     "predictions": Message("Records with only predictions or partial labels, read as suggestions"),
+    "unread": Message("Records with labels in a shape that is not known, kept only as metadata"),
     "cancelled": Message("Cancelled annotations and drafts left out"),
     "disputed": Message("Records whose annotators disagree, which keep their answers but no gold"),
     "empty": Message("Sentences whose record has no spans, read as having no entities"),
     "untouched": Message("Sentences in long runs of records with no spans, read as not labelled"),
     "side files": Message("Files passed over because they are empty, settings or a README"),
+    "sheets": Message("Sheets passed over because they lack the column of texts"),
+    "twins": Message("Sentences whose text the project had already, with other labels or metadata"),
     "unlabelled": Message("Sentences left out because they are not labelled"),
 }
 
@@ -65,6 +68,7 @@ class Report:
     rejected: int = 0
     rejections: list[Rejection] = field(default_factory=list)
     notes: Counter[str] = field(default_factory=Counter)
+    first_places: dict[str, tuple[str, int | None]] = field(default_factory=dict)
     labels: Counter[str] = field(default_factory=Counter)
     """Spans by the label that the file gave them."""
     bytes_read: int = 0
@@ -94,11 +98,19 @@ class Report:
             self.rejections.append(rejection)
 
     def remarks(self) -> list[Message]:
-        return [
-            Message("{what}: {count}.", what=wording, count=f"{self.notes[kind]:,}")
-            for kind, wording in _NOTES.items()
-            if self.notes[kind]
-        ]
+        return [self._remark(kind) for kind in _NOTES if self.notes[kind]]
+
+    def _remark(self, kind: str) -> Message:
+        counted = Message("{what}: {count}.", what=_NOTES[kind], count=f"{self.notes[kind]:,}")
+        file, line = self.first_places.get(kind, ("", None))
+        if line:
+            return Paragraph(
+                [
+                    counted,
+                    Message("The first is in {name}, from line {line}.", name=file, line=line),
+                ]
+            )
+        return Paragraph([counted, Message("The first is in {name}.", name=file) if file else None])
 
 
 class Refusal(TaggerError):

@@ -52,6 +52,7 @@ class Source:
     def __init__(self, file: File, options: ReadOptions, report: Report) -> None:
         self.file, self.options, self.report = file, options, report
         self.facts = Facts(file.name)
+        self._line: int | None = None
         self._language = options.language
         self._read_before = report.bytes_read
 
@@ -85,6 +86,7 @@ class Source:
                     if "\0" in chunk:
                         line += chunk.count("\n", 0, chunk.index("\0"))
                         raise LineError(line, Message("Found a NUL character. Remove it."))
+                    chunk.encode()  # some codecs let half of a surrogate pair through
                     self.report.bytes_read = self._read_before + cast(IO[bytes], text.buffer).tell()
                     yield chunk.removeprefix("\ufeff") if line == 1 else chunk
                     line += chunk.count("\n")
@@ -124,6 +126,7 @@ class Source:
         """Read numbered records one by one, and reject those with a fault."""
         for line, item in items:
             try:
+                self._line = line
                 result = read(item)
             except Refusal:
                 raise
@@ -147,10 +150,10 @@ class Source:
             return Rejection(self.file.name, error.line, error.problem)
         return Rejection(self.file.name, line, error.message)
 
-    def note(self, kind: str, count: int = 1) -> None:
-        """Count something about the labels."""
-        if not self.options.ignore_labels:
+    def note(self, kind: str, count: int = 1, about_labels: bool = True) -> None:
+        if count and not (about_labels and self.options.ignore_labels):
             self.report.notes[kind] += count
+            self.report.first_places.setdefault(kind, (self.file.name, self._line))
 
     def language_of(self, text: str) -> str:
         """The first text that is long enough tells the file's. Shorter ones split as English."""

@@ -14,7 +14,7 @@ from tagger.text.tokens import is_mostly_unspaced
 
 _TOKEN = re.compile(r"(?i)(word|token|char|form)s?|字|词|字符")
 _TAG = re.compile(r"(?i)(ner[ _]?)?(tag|label)s?|ner|bio|iob2?|标签")
-_SENTENCE = re.compile(r"(?i)(sent|句).*|id")
+_SENTENCE = re.compile(r"(?i)(sent|doc|句|文档).*|.*(id|编号)")
 _NUMBER = re.compile(r"[\d\W]+")
 _TITLE_ROWS = 10
 
@@ -29,13 +29,20 @@ class TableLayout:
     text: int
     tag: int | None = None
     """None unless the table has a token a row."""
-    sentence: int | None = None
+    sentence: Sequence[int] = ()
+    """The columns that name a token's sentence, or its document."""
+    counter: int | None = None
+    """A column that numbers the tokens of each sentence."""
     unspaced: bool = False
 
 
 def has_named_columns(rows: _Rows) -> bool:
+    """And rows as wide as their header, which prose with commas does not have."""
     header = _named_header(rows)
-    return header is not None and len(rows[header]) > 1
+    if header is None or len(rows[header]) < 2:
+        return False
+    body = rows[header + 1 :]
+    return 2 * sum(len(row) == len(rows[header]) for row in body) >= len(body)
 
 
 def find_table_layout(rows: _Rows, options: ReadOptions) -> TableLayout | None:
@@ -51,7 +58,11 @@ def find_table_layout(rows: _Rows, options: ReadOptions) -> TableLayout | None:
     first_row = 0 if header is None else header + 1
     body = [row for row in rows[first_row:] if _width(row)]
     given = [] if header is None else rows[header]
-    names = _names(given, max(_width(given), _usual_width(body)) if given else max(widths))
+    filled = _usual_width(body)
+    if given:
+        names = _names(given, max(_width(given), filled) if _width(given) > 1 else 1)
+    else:
+        names = _names(given, max(filled, Counter(map(len, body)).most_common(1)[0][0]))
     columns = [[row[n] for row in body if n < len(row)] for n in range(len(names))]
 
     tag = _choose(options.tag_column, names, _tag_columns(names, columns))
@@ -64,13 +75,14 @@ def find_table_layout(rows: _Rows, options: ReadOptions) -> TableLayout | None:
         )
     others = [n for n in range(len(names)) if n != tag]
     words = [n for n in others if _TOKEN.fullmatch(names[n])]
-    sentences = [n for n in others if _SENTENCE.fullmatch(names[n]) and _repeats(columns[n])]
-    lettered = [n for n in others if n not in sentences and any(map(_letters, columns[n]))]
+    named = [n for n in others if _SENTENCE.fullmatch(names[n])]
+    lettered = [n for n in others if n not in named and any(map(_letters, columns[n]))]
     token = _choose(options.text_column, names, words + lettered) or 0
-    if not given:
-        sentences = [n for n in range(token) if _repeats(columns[n])]
-    sentence = next((n for n in sentences if n != token), None)
-    return TableLayout(names, first_row, token, tag, sentence, is_mostly_unspaced(columns[token]))
+    likely = [n for n in others if n != token and (n in named or n < token)]
+    sentence = [n for n in likely if _repeats(columns[n])]
+    counter = next((n for n in likely if n not in sentence and _restarts(columns[n])), None)
+    unspaced = is_mostly_unspaced(columns[token])
+    return TableLayout(names, first_row, token, tag, sentence, counter, unspaced)
 
 
 def _choose(choice: str | None, names: Sequence[str], likely: Sequence[int]) -> int | None:
@@ -97,15 +109,25 @@ def _named_header(rows: _Rows, chosen: str | None = None) -> int | None:
         is_text = any(name.lower() in known for name in names)
         is_tokens = any(map(_TOKEN.fullmatch, names)) and any(map(_TAG.fullmatch, names))
         above = (sum(bool(cell.strip()) for cell in row) for row in rows[:number])
+        # "Data" may be a first token, with its tag beside it.
+        below = zip(names, next((rows[n] for n in filled if n > number), ()), strict=False)
+        if any(parse_tag(name) and parse_tag(cell) for name, cell in below) or "O" in names:
+            return None
         if (is_text or is_tokens) and max(above, default=0) < max(2, _width(names)):
-            return number
+            return number if all(map(_could_be_a_name, names)) else None
     return None
+
+
+def _could_be_a_name(cell: str) -> bool:
+    return len(cell) <= 100 and not (len(cell.split()) > 2 and cell.endswith((".", "!")))
 
 
 def _is_header(row: Sequence[str], below: _Rows) -> bool:
     """Short names, none of them a number or a tag, over a column of numbers or of longer texts."""
     names = [cell.strip() for cell in row if cell.strip()]
-    if any(_NUMBER.fullmatch(name) or parse_tag(name) or name[-1] in ".!?。！？" for name in names):
+    if len(names) < 2:
+        return False  # a short first text looks the same, and must not be lost
+    if any(_NUMBER.fullmatch(name) or parse_tag(name) or name[-1] in ".!。！" for name in names):
         return False
     for n, name in enumerate(row):
         cells = [other[n] for other in below if n < len(other) and other[n].strip()]
@@ -132,7 +154,8 @@ def _tag_columns(names: Sequence[str], columns: _Rows) -> list[int]:
     has_tokens, found = any(map(_TOKEN.fullmatch, names)), []
     for number, cells in enumerate(columns):
         tags = [cell.strip() for cell in cells]
-        is_named = has_tokens and bool(_TAG.fullmatch(names[number]))
+        likely = sum(tag.isdecimal() or bool(parse_tag(tag)) for tag in tags) * 2 >= len(tags)
+        is_named = has_tokens and bool(_TAG.fullmatch(names[number])) and (likely or "O" in tags)
         if is_named or ("O" in tags and 10 * sum(map(bool, map(parse_tag, tags))) > 9 * len(tags)):
             found.append((is_named, number))
     return [number for _, number in sorted(found, reverse=True)] if len(names) > 1 else []
@@ -142,3 +165,12 @@ def _repeats(cells: Sequence[str]) -> bool:
     """A sentence's name stands on several rows together, or only on its first."""
     same = sum(not cell or cell == before for before, cell in pairwise(cells))
     return any(cells) and 2 * same >= len(cells) - 1
+
+
+def _restarts(cells: Sequence[str]) -> bool:
+    return (
+        bool(cells)
+        and all(map(str.isdecimal, cells))
+        and cells.count(cells[0]) > 1
+        and cells[0] in ("0", "1")
+    )

@@ -1,7 +1,9 @@
 """Tables: a text a row, or a token a row. Excel's sheets are read here too."""
 
 import csv
+import json
 import re
+from ast import literal_eval
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -13,7 +15,7 @@ from itertools import chain, islice, repeat
 from typing import Any
 
 from tagger.errors import LineError, TaggerError, quoted
-from tagger.formats import doccano
+from tagger.formats import doccano, huggingface, label_studio
 from tagger.formats.assembly import checked
 from tagger.formats.labelling import name_tags, read_tag, settle, spans_of_tags
 from tagger.formats.limits import MAX_RECORD_LENGTH
@@ -31,6 +33,8 @@ _SAMPLE_ROWS = 500
 _SEPARATORS = ",\t;|"
 _STATED_SEPARATOR = re.compile(r"sep=(.)\s*")
 _SPAN_COLUMNS = ("spans", "label", "labels", "entities")
+_LIST_ITEM = re.compile(r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+"|\d+""")
+_PYTHON_TO_JSON = str.maketrans("()'", '[]"')
 
 csv.field_size_limit(MAX_RECORD_LENGTH)
 
@@ -48,6 +52,17 @@ def read_csv(source: Source) -> Iterator[Document]:
 def read_rows(source: Source, rows: Rows) -> Iterator[Document]:
     rows = iter(rows)
     sample = list(islice(rows, _SAMPLE_ROWS))
+    if len(sample) > 1 and huggingface.claims(
+        dict(zip(sample[0][1], map(_listed, sample[1][1]), strict=False))
+    ):
+        names = sample[0][1]
+        listed = (
+            (n, dict(zip(names, map(_listed, cells), strict=False)))
+            for n, cells in chain(sample[1:], rows)
+            if any(cells)
+        )
+        yield from huggingface.read_numbered(source, listed)
+        return
     layout = find_table_layout([cells for _, cells in sample], source.options)
     if layout is None:
         return
@@ -62,7 +77,12 @@ def read_rows(source: Source, rows: Rows) -> Iterator[Document]:
         # A table's own columns have been chosen already.
         inner = copy(source)
         inner.options = replace(source.options, text_column=layout.names[layout.text])
-        yield from source.each(filled, partial(_text_row, inner, layout, Offsets(source)))
+        records = source.each(((n, (n, row)) for n, row in filled), partial(_record, layout))
+        if {"annotation_id", "annotator"} <= set(layout.names):
+            yield from label_studio.read_rows(inner, records)
+        else:
+            copies = ((line, [("", record)]) for line, record in records)
+            yield from source.each(copies, partial(doccano.document_of, inner, Offsets(source)))
     else:
         sentences = _token_rows(chain(body, rows), layout)
         yield from source.each(sentences, partial(_tagged, source, layout))
@@ -90,15 +110,18 @@ def _separator(source: Source) -> str:
     return best if any(evenness(best)[:2]) else "\t" if source.file.suffix == ".tsv" else ","
 
 
+def _is_bare(source: Source) -> bool:
+    """Tab-separated files often leave quotation marks as they are, and not in pairs."""
+    try:
+        rows = csv.reader(source.raw_lines(), delimiter="\t", strict=True)
+        return any("\n" in cell and "\t" in cell for row in rows for cell in row)
+    except csv.Error:
+        return True
+
+
 def _csv_rows(source: Source) -> Rows:
     separator = _separator(source)
-    quoting: Any = csv.QUOTE_MINIMAL
-    if separator == "\t":
-        try:  # tab-separated files often leave quotation marks as they are
-            for _ in csv.reader(source.raw_lines(), delimiter=separator, strict=True):
-                pass
-        except csv.Error:
-            quoting = csv.QUOTE_NONE
+    quoting: Any = csv.QUOTE_NONE if separator == "\t" and _is_bare(source) else csv.QUOTE_MINIMAL
     reader = csv.reader(
         source.raw_lines(), delimiter=separator, quoting=quoting, strict=True, skipinitialspace=True
     )
@@ -128,30 +151,50 @@ def _cells(cells: Sequence[str], layout: TableLayout) -> list[str]:
     return [*cells[:width], *[""] * (width - len(cells))]
 
 
-def _text_row(source: Source, layout: TableLayout, offsets: Offsets, row: list[str]) -> Document:
-    cells = _cells(row, layout)
-    pairs = enumerate(zip(layout.names, cells, strict=True))
-    record: Record = {name: cell for n, (name, cell) in pairs if cell or n == layout.text}
-    for name in [name for name in record if name.lower() in _SPAN_COLUMNS]:
-        if name != layout.names[layout.text] and record[name].startswith("["):
-            with suppress(TaggerError):  # then it is metadata
-                if (spans := parse_json(record[name])) == [] or is_span_list(spans):
-                    del record[name]
-                    record["label"] = spans
-    return doccano.document_of(source, offsets, [("", record)])
+def _record(layout: TableLayout, row: tuple[int, list[str]]) -> tuple[int, Record]:
+    record: Record = {}
+    for number, (name, cell) in enumerate(zip(layout.names, _cells(row[1], layout), strict=True)):
+        if number != layout.text and (spans := _spans_in(name, cell)) is not None:
+            record["label"] = spans
+        elif cell or number == layout.text:
+            record.setdefault(name, cell)
+    return row[0], record
+
+
+def _spans_in(name: str, cell: str) -> object:
+    """As JSON, or as pandas writes a list."""
+    if cell == "[]":
+        return [] if name.lower() in _SPAN_COLUMNS else None
+    if not cell.startswith(("[[", "[(", "[{")):
+        return None
+    for written in (cell, cell.translate(_PYTHON_TO_JSON)):
+        with suppress(TaggerError):
+            return spans if is_span_list(spans := parse_json(written)) else None
+    return None
+
+
+def _listed(cell: str) -> object:
+    """A list of tokens or tags as pandas or NumPy writes it, and otherwise the cell."""
+    if cell[:1] + cell[-1:] == "[]" and not _LIST_ITEM.sub("", cell[1:-1]).strip(", \n"):
+        with suppress(ValueError, SyntaxError):
+            return parse_json(json.dumps([literal_eval(item) for item in _LIST_ITEM.findall(cell)]))
+    return cell
 
 
 def _token_rows(rows: Rows, layout: TableLayout) -> Iterator[tuple[int, Rows]]:
-    """A sentence ends at an empty row, or where the sentence's column names another."""
-    sentence, current = list[tuple[int, list[str]]](), ""
+    """A sentence ends where its name changes, its count starts again or, with neither, at a gap."""
+    sentence, current, first = list[tuple[int, list[str]]](), dict[int, str](), None
     for line, cells in rows:
-        name = "" if layout.sentence is None else "".join(cells[layout.sentence :][:1]).strip()
-        is_empty = not any(map(str.strip, cells))
-        if sentence and (name not in ("", current) or (is_empty and layout.sentence is None)):
+        filled = {n: cell.strip() for n, cell in enumerate(cells) if cell.strip()}
+        names = {n: filled[n] for n in layout.sentence if n in filled}
+        count = filled.get(-1 if layout.counter is None else layout.counter)
+        first = first or count
+        ends = not names.items() <= current.items() or (count is not None and count == first)
+        if sentence and (ends or not (filled or layout.sentence)):
             yield sentence[0][0], sentence
             sentence = []
-        current = name or current
-        if not is_empty:
+        current |= names
+        if filled:
             sentence.append((line, cells))
         if len(sentence) > MAX_SENTENCE_LENGTH:
             raise LineError(line, Message("Put a blank line after each sentence."))
@@ -175,14 +218,10 @@ def _tagged(source: Source, layout: TableLayout, rows: Rows) -> Document:
     columns = [list(column) for column in zip(*table, strict=True)]
     words = [cell.strip(" ") or cell for cell in columns[layout.text]]
     text, tokens = join_words(words, unspaced_file=layout.unspaced)
-    used = (layout.text, layout.tag, layout.sentence)
+    used = (layout.text, layout.tag, layout.counter, *layout.sentence)
     others = {str(n + 1): cells for n, cells in enumerate(columns) if n not in used}
     sentence = checked(Sentence(text, None, tokens, others or None))
     tags = name_tags(source, [cell.strip() for cell in columns[tag_column]])
     sentence.spans = settle(source, spans_of_tags(tags, tokens), text)
-    meta = (
-        {}
-        if layout.sentence is None
-        else {layout.names[layout.sentence]: columns[layout.sentence][0]}
-    )
+    meta = {layout.names[n]: columns[n][0] for n in layout.sentence if columns[n][0]}
     return Document(text, [sentence], meta)

@@ -23,9 +23,10 @@ from tagger.text.spans import Range
 from tagger.text.tokens import join_words, locate_words
 
 _FIELDS = DEFAULT_FIELDS[2:]
-_ENTITY = re.compile(r"(?:(?i:ne|ner|name|entity)=)?(O|[BIMELSU]-.+)")
+_KEY = r"(?i:ne|ner|name|entity)="
+_ENTITY = re.compile(rf"(?i:ner?)=(.+)|(?:{_KEY})?(O|[BIMELSU]-.+)")
 _ANY_ENTITY = re.compile(
-    r"(?m)[\t|](?:(?i:ne|ner|name|entity)=)?(?:O|[BIMELSU]-[^\t\n]+)(?:\|[^\t\n]*)?\r?$"
+    rf"(?m)[\t|](?:(?i:ner?)=|(?:{_KEY})?(?:O(?=[|\r\n])|[BIMELSU]-))[^\t\n]*$"
 )
 _ROW = re.compile(r"\d+(?:[-.]\d+)?(?:\t[^\t]*){9}")
 _NO_SPACE = "SpaceAfter=No"
@@ -150,7 +151,7 @@ def _take_tag(row: list[str]) -> str:
     for note in notes:
         if match := _ENTITY.fullmatch(note):
             row[9] = "|".join(other for other in notes if other != note) or "_"
-            return match[1].replace(VISIBLE_SPACE, " ").replace(_VISIBLE_BAR, "|")
+            return (match[1] or match[2]).replace(VISIBLE_SPACE, " ").replace(_VISIBLE_BAR, "|")
     return "O"
 
 

@@ -1,9 +1,11 @@
 """Spans: half-open ranges of Unicode code points, each with a label."""
 
-from collections.abc import Iterable
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
+from operator import attrgetter
 
 from tagger.errors import TaggerError, quoted
 
@@ -34,6 +36,12 @@ class Span:
         if self.confidence is not None:
             fields["confidence"] = round(self.confidence, 4)
         return fields
+
+
+def overlapping(span: Span, ordered: Sequence[Span]) -> Span | None:
+    """The first of these sorted, separate spans that overlaps it."""
+    place = bisect_right(ordered, span.start, key=attrgetter("end"))
+    return ordered[place] if place < len(ordered) and ordered[place].overlaps(span) else None
 
 
 def trim(text: str, start: int, end: int) -> Range:

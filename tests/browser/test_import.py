@@ -43,9 +43,7 @@ def test_files_are_dropped_previewed_imported_exported_and_undone(page, tmp_path
         expect(page.locator("#first mark")).to_have_text(["<b>AdaPerson"])
         expect(page.locator("#outcome")).to_contain_text("line 2: The record has 1 tokens but 2")
         page.get_by_role("button", name="Import").click()
-        expect(page.locator("#imports")).to_contain_text(
-            "1 imported + 0 duplicates + 1 rejected = 2"
-        )
+        expect(page.locator("#imports")).to_contain_text("1 imported · 1 rejected")
 
         page.set_input_files("[webkitdirectory]", folder)
         expect(page.locator("#outcome")).to_contain_text("230 files in all")
@@ -55,8 +53,9 @@ def test_files_are_dropped_previewed_imported_exported_and_undone(page, tmp_path
             page.get_by_role("button", name="Download").click()
         assert started.value.path().read_text() == "<b>Ada\tB-Person\nin\tO\nOslo\tO\n\n"
 
-        page.get_by_role("link", name="Report and undo").click()
-        page.get_by_role("button", name="Undo this import").click()
+        page.get_by_role("link", name="Report and undo").first.click()
+        page.get_by_text("Undo this import").click()
+        page.get_by_role("button", name="Delete what was imported (230)").click()
         expect(page.locator("#summary [role=status]")).to_have_text(
             "The export holds 1 gold sentence."
         )

@@ -62,6 +62,8 @@ def test_a_new_user_closes_the_loop(page, tmp_path, encoder, language, demo):
         page.fill("[name=labels]", "PER, LOC")
         page.set_input_files("[type=file]", tmp_path / "texts.txt")
         page.get_by_role("button", name="Create project").click()
+        page.get_by_role("button", name="Import").click()
+        page.get_by_role("link", name="Dashboard").click()
         expect(page.locator("#progress")).to_contain_text("0 of 60")
 
         page.get_by_text("Start labelling").click()

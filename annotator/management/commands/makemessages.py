@@ -6,6 +6,7 @@ _MARKERS = [
     "TaggerError",
     "Conflict",
     "Fatal",
+    "NoSuchColumn",
     "PassedOver",
     "Refusal",
     "Unavailable",

@@ -71,6 +71,16 @@ def test_a_mended_file_adds_only_what_was_rejected(upload):
     assert upload(good + '{"text": "Ada", "spans": [[0, 3, "PER"]]}\n').report.imported == 1
 
 
+def test_a_mended_document_adds_only_its_missing_sentence(project, work, tmp_path):
+    counts, path = [], tmp_path / "a.conll"
+    for tag in ("", " O"):
+        path.write_text(f"-DOCSTART- O\n\nAda B-PER\n\nOslo B-LOC\n\nIt O\nrained{tag}\n")
+        job = request_import(None, project, ImportRequest(files=[ImportFile(name="a", path=path)]))
+        work(["files"])
+        counts.append((job.report.imported, job.report.duplicates, job.report.rejected))
+    assert counts == [(2, 0, 1), (1, 2, 0)]
+
+
 def test_undo_removes_an_import_and_its_labels_but_nobodys_work(project, admin, ann, upload, work):
     first = upload([marked("[IBM|ORG] rose"), *corpus(20)])
     work()
@@ -147,7 +157,7 @@ def test_the_language_is_detected_unless_it_was_given(project, upload):
 
 
 @pytest.mark.parametrize(
-    ("content", "message"), [(b"", "is empty"), (b"\0\1\2" * 50, "binary"), (b"Hi.", "Imported 1")]
+    ("content", "message"), [(b"", "is empty"), (b"\0\1\2" * 50, "binary"), (b"Hi.", "1 imported")]
 )
 def test_the_page_shows_how_an_upload_ended(client, admin, work, settings, content, message):
     client.force_login(admin.user)
@@ -190,4 +200,5 @@ def test_the_api_previews_imports_reports_and_exports(admin, work):
     report = admin.call("GET", f"/projects/news/imports/{job['id']}").json()
     assert (report["imported"], report["rejections"][0]["line"]) == (1, 2)
     exported = admin.call("GET", "/projects/news/export?format=conll&scheme=BILOU")
+    assert admin.call("GET", "/projects/news/export?import=1").status_code == 422
     assert exported.getvalue() == b"Ada\tU-PER\nOslo\tO\n\n"

@@ -60,6 +60,8 @@ def test_zips_past_a_limit_are_refused_before_they_are_unpacked(monkeypatch):
     [
         ("eng.train eng.testa eng.testb", ["train", "dev", "test"]),
         ("z/Train/1.txt z/valid/1.txt z/latest.txt", ["train", "dev"]),
+        ("z/test/training_camp.txt z/train/blood_test.txt", ["test", "train"]),
+        ("train_crash.txt blood_test.txt", []),
         ("test.conll", []),
         ("dev.conll test.conll", []),
         ("trainers.txt contest.txt", []),

@@ -44,6 +44,8 @@ def annotation(*regions, **fields):
         {"id": 1, "text": TEXT, "annotation_id": 4, "ner": [region(0, 3, "PER")]},
         {"text": TEXT, "spans": [{"start": 0, "end": 3, "label": "PER"}], "answer": "accept"},
         {"tokens": TEXT.split(), "pos_tags": [4, 5, 4], "ner_tags": ["B-PER", "O", "O"]},
+        {"text": TEXT, "label": [[0, 3, "PER"]], "answer": "accept", "score": float("nan")},
+        {"tokens": TEXT.split(), "ner_tags": ["PER", "O", "O"]},
         {"text": TEXT, "label": {"PER": {"Ada": [[0, 2]]}}},
     ],
     ids=str,
@@ -182,3 +184,42 @@ def test_conllu_goes_out_as_it_came_in():
 
 def test_cluener_ends_are_inclusive():
     assert phrases(*sentences_in(SAMPLES["cluener.json"]())) == [("北京", "地点")]
+
+
+def test_a_label_studio_region_of_another_field_is_rejected():
+    task = {
+        "data": {"text": TEXT},
+        "annotations": [annotation(region(0, 3, "PER") | {"text": "Bob"})],
+    }
+    with pytest.raises(TaggerError, match='does not have "Bob"'):
+        read(lines(task))
+
+
+def test_prodigys_annotators_answers_come_together_wherever_they_stand():
+    def record(text, annotator, *spans):
+        return {"text": text, "spans": spans, "answer": "accept", "_annotator_id": annotator}
+
+    content = lines(record(TEXT, "a", [0, 3, "PER"]), record("It rained", "a"), record(TEXT, "b"))
+    (disputed, plain), _ = read(content)
+    assert (disputed.spans, list(disputed.answers), plain.spans) == (None, ["a", "b"], [])
+
+
+def test_spacys_training_pairs_are_read_and_unknown_shapes_are_named():
+    assert phrases(*sentences_in(json.dumps([[TEXT, {"entities": [[0, 3, "PER"]]}]]))) == [ADA]
+    assert read(lines({"text": TEXT, "entities": [{"from": 0}]}))[1].notes["unread"] == 1
+
+
+def test_inner_entities_are_counted_and_chunks_are_not_taken_for_outer_ones():
+    rows = [
+        "At O O",
+        "the O O",
+        "Bank B-ORG O",
+        "of I-ORG O",
+        "the I-ORG O",
+        "old I-ORG O",
+        "Oslo I-ORG B-LOC",
+        "we O O",
+    ]
+    assert read("\n".join(rows).encode())[1].notes["overlaps"] == 1
+    chunks = "".join(f"w B-S{'NV'[n % 2]} O\n" for n in range(9)) + ". O O\nAda B-SN B-PER\n"
+    assert phrases(*sentences_in(chunks)) == [ADA]

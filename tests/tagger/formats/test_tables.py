@@ -20,7 +20,11 @@ TEXTS = ["Ada left, at last.", "Omar came home."]
         'no,note\n1,"Ada left, at last."\n2,Omar came home.\n',
         '1,"Ada left, at last."\n2,Omar came home.\n',
         'text\n"Ada left, at last."\nOmar came home.\n',
-        workbook([("Reviews",), (), ("id", "text"), (1, TEXTS[0])], [("text",), (TEXTS[1],)]),
+        workbook(
+            [("Reviews",), (), ("id", "text"), (1, TEXTS[0])],
+            [("code",), ("A",)],
+            [("text",), (TEXTS[1],)],
+        ),
     ],
     ids=range(8),
 )
@@ -38,6 +42,8 @@ def test_other_columns_are_metadata_and_the_text_column_can_be_chosen():
 def test_a_row_with_too_many_cells_is_named():
     with pytest.raises(TaggerError, match="line 3: Found 3 cells where the table has 2"):
         sentences_in("id,text\n1,Omar came.\n2,Ada left, at last.\n", "a.csv")
+    with pytest.raises(TaggerError, match="line 2: Found 2 cells where the table has 1"):
+        sentences_in("text\nOslo, Norway.\nRome.\nCid, Dan.\n", "a.csv")
 
 
 def test_a_tsv_may_leave_its_quotation_marks_as_they_are():
@@ -74,3 +80,33 @@ def test_word_gives_its_paragraphs_and_its_tables():
 def test_no_cell_of_the_entity_list_is_a_formula():
     _, row = csv.reader(as_text([marked("[=1+1|@x] is two")], "csv").splitlines())
     assert row[:5] == ["'=1+1", "'@x", "0", "4", "'=1+1 is two"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "texts"),
+    [
+        ("a.txt", "Report\nWe keep records, data, and samples.\nAda stayed, she said.\n", 3),
+        ("a.csv", "张三在北京\n李四昨天在上海参加了一个很重要的国际会议。\n", 2),
+        ("a.csv", "word,text,label\nrun,Ada ran home.,verb\ndog,A dog barked.,noun\n", 2),
+        ("a.tsv", 'id\ttext\n1\t"Bob left\n2\tAda came\n3\tHe is 6 ft 2"\n', 3),
+        ("a.txt", '["Quoted"] said Ada.', 1),
+    ],
+)
+def test_no_text_is_lost_to_a_guess(name, content, texts):
+    assert [s.spans for s in sentences_in(content, name)] == [None] * texts
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Data\tO\nAda\tB-PER\n\nleft\tO\n",
+        "tweet_id,word,tag\n7,Data,O\n7,Ada,B-PER\n8,left,O\n",
+        "doc,sent_id,token,tag\na,1,Data,O\na,1,Ada,B-PER\nb,1,left,O\n",
+        "tokens,ner_tags\n['Data' 'Ada'],\"['O', 'B-PER']\"\n['left'],['O']\n",
+        "id,token,tag\n1,Data,O\n2,Ada,B-PER\n1,left,O\n",
+        "text,ner\nData Ada,\"[(5, 8, 'PER')]\"\nleft,\n",
+    ],
+)
+def test_sentences_and_spans_are_found_under_any_heading(content):
+    first, second = sentences_in(content)
+    assert (first.text, phrases(first), second.text) == ("Data Ada", [("Ada", "PER")], "left")
