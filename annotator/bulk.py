@@ -28,8 +28,11 @@ def insert_rows(
     head = (
         f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(quote(str(c)) for c in columns)})"
     )
-    places = f"({', '.join(['%s'] * len(columns))})"
-    with connection.cursor() as cursor:
+    # Django would turn each %s into SQLite's ?, which takes a fifth as long as the insert.
+    is_sqlite = connection.vendor == "sqlite"
+    places = f"({', '.join(['?' if is_sqlite else '%s'] * len(columns))})"
+    with connection.cursor() as wrapped, connection.wrap_database_errors:
+        cursor = connection.connection.cursor() if is_sqlite else wrapped
         for first in range(0, len(rows), _ROWS_A_STATEMENT):
             some, values = rows[first : first + _ROWS_A_STATEMENT], list[Any]()
             for row in some:

@@ -21,9 +21,7 @@ class Editor:
 
 def _project(peer, texts, labels):
     project = peer.create(labels)
-    # doccano wants a list of labels in every record.
-    sentences = [Sentence(text, [] if peer.format == "doccano" else None) for text in texts]
-    peer.load(project, as_text(sentences, peer.format).encode())
+    peer.load(project, as_text(list(map(Sentence, texts)), peer.format).encode())
     return f"{peer.address}/projects/{project}"
 
 

@@ -21,8 +21,9 @@ from tagger.errors import TaggerError
 from tagger.text import documents
 from tagger.text.spans import Span
 
-_BATCH = 1000
+_BATCH = 2000
 _BATCH_CHARACTERS = 2_000_000
+_CACHE_KILOBYTES = 80_000
 _SENTENCE_FIELDS = (
     *("document", "start", "text", "digest"),
     *("tokens", "columns", "meta", "imported_suggestions"),
@@ -52,6 +53,9 @@ class Stage:
         self.duplicate_count = 0
         self._job, self._mode, self._duplicates = job, mode, duplicates
         self._label_sets: dict[frozenset[str] | None, int] = {}
+        if connection.vendor == "sqlite":
+            # Hashes arrive in no order, so their whole index is best kept at hand.
+            connection.cursor().execute(f"PRAGMA cache_size=-{_CACHE_KILOBYTES}")
 
     def write(self, split: str, read: Iterable[documents.Document]) -> Iterator[None]:
         """Write the documents that are new, yielding after each transaction."""
@@ -105,7 +109,7 @@ class Stage:
             source = self.sources[split]
             pairs = zip(_save_documents(source, new), new, strict=True)
             sentences = ((pk, staged) for pk, one in pairs for staged in one.sentences)
-            while batch := list(islice(sentences, 2 * _BATCH)):
+            while batch := list(islice(sentences, _BATCH * 3 // 2)):
                 self._save_sentences(source, batch)
                 yield
         yield

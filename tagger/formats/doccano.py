@@ -48,12 +48,14 @@ def read(source: Source) -> Iterator[Document]:
 def write(documents: Iterable[Document], options: WriteOptions) -> Iterator[str]:
     for entry in entries(documents, options.per_document):
         text, spans = entry.sentence.text, entry.sentence.spans
-        record: Record = {"text": text}
+        # doccano's import fails unless all records have the same fields of metadata.
+        meta = meta_of(entry.about())
+        record: Record = {"text": text, "meta": meta}
         if spans is not None:
             record["label"] = [[span.start, span.end, span.label] for span in spans]
         if spans and has_astral(text):
-            record[_STATED] = record["label"]
-        yield from json_lines([record | entry.about()])
+            meta[_STATED] = record["label"]
+        yield from json_lines([record])
 
 
 def _span_key(record: Record) -> str | None:
@@ -81,7 +83,8 @@ def _copies(source: Source) -> Iterator[tuple[int, Copies]]:
 
 def document_of(source: Source, offsets: Offsets, copies: Copies) -> Document:
     record = copies[0][1]
-    sentence, stated = Sentence(take_text(source, record)), record.pop(_STATED, None)
+    sentence, meta = Sentence(take_text(source, record)), record.get("meta")
+    stated = meta.pop(_STATED, None) if isinstance(meta, dict) else None
     given, is_labelled = defaultdict(list), False
     for annotator, copy in copies:
         key = _span_key(copy) or next(

@@ -1,5 +1,7 @@
 """What is written loads in the libraries that people train with, with the same spans."""
 
+import json
+
 import pytest
 
 from tagger.formats.writing import written
@@ -70,3 +72,8 @@ def test_the_conllu_library(saved):
     sentences = conllu.parse(saved("conllu").read_text())
     assert [one.metadata["text"] for one in sentences] == [one.text for one in SENTENCES]
     assert [token["misc"]["NE"] for token in sentences[-1]][:3] == ["O", "B-LOC", "B-LOC"]
+
+
+def test_doccanos_records_all_have_the_same_fields_as_its_import_needs(saved):
+    records = map(json.loads, saved("doccano").read_text().splitlines())
+    assert {tuple(record) for record in records} == {("text", "meta", "label")}
