@@ -12,6 +12,8 @@ from annotator.errors import Conflict, Gone, Unavailable
 from annotator.exchange.api import router as exchange
 from annotator.labelling.api import router as labelling
 from annotator.projects.api import router as projects
+from annotator.projects.members_api import router as members
+from annotator.review.api import router as review
 from annotator.training.api import router as training
 from tagger.errors import TaggerError
 
@@ -20,7 +22,7 @@ api = NinjaAPI(
     description="Get a token with `spanloop token NAME`. Offsets count Unicode code points.",
     auth=[Token(), Session()],
 )
-for router in (projects, labelling, training, exchange):
+for router in (projects, labelling, training, exchange, review, members):
     api.add_router("", router)
 
 

@@ -4,26 +4,45 @@ from annotator.accounts.models import ApiToken, User
 from annotator.exchange.models import Import, ImportReport, RejectedRecord, Upload
 from annotator.jobs.models import Job, Worker
 from annotator.labelling.models import Document, Flag, Mention, Reservation, Revision, Sentence
-from annotator.projects.models import Label, LabelSet, Membership, Project
+from annotator.projects.models import Invitation, Label, LabelSet, Membership, Project
+from annotator.review.models import (
+    BulkChange,
+    Comment,
+    Disagreement,
+    DismissedPhrase,
+    Phrase,
+    Proposal,
+    Survey,
+    Suspect,
+)
 from annotator.training.models import Prediction, TrainedModel
 
 __all__ = [
     "ApiToken",
+    "BulkChange",
+    "Comment",
+    "Disagreement",
+    "DismissedPhrase",
     "Document",
     "Flag",
     "Import",
     "ImportReport",
+    "Invitation",
     "Job",
     "Label",
     "LabelSet",
     "Membership",
     "Mention",
+    "Phrase",
     "Prediction",
     "Project",
+    "Proposal",
     "RejectedRecord",
     "Reservation",
     "Revision",
     "Sentence",
+    "Survey",
+    "Suspect",
     "TrainedModel",
     "Upload",
     "User",

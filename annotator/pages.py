@@ -29,6 +29,12 @@ def submitted(request: HttpRequest) -> QueryDict | None:
     return request.POST if request.method == "POST" else None
 
 
+def number_in(query: QueryDict, name: str) -> int:
+    """0 where there is none."""
+    given = query.get(name, "")[:18]
+    return int(given) if given.isdecimal() else 0
+
+
 @contextmanager
 def errors_shown_on(form: forms.BaseForm) -> Iterator[None]:
     try:
@@ -131,3 +137,8 @@ def age(moment: datetime) -> str:
 def points(share: float | None) -> str:
     """A score from 0 to 1, as people quote it: 0.8321 is 83.2."""
     return "–" if share is None else f"{100 * share:.1f}"
+
+
+@register.filter
+def at(mapping: Mapping[str, Any], key: str) -> Any:
+    return mapping.get(key)

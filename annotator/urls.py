@@ -7,7 +7,10 @@ from annotator.exchange import upload_views as uploads
 from annotator.exchange import views as exchange
 from annotator.labelling import views as labelling
 from annotator.projects import label_views as labels
+from annotator.projects import member_views as members
 from annotator.projects import views as projects
+from annotator.review import browse_views as browsing
+from annotator.review import views as review
 from annotator.training import views as training
 
 _project_pages = [
@@ -29,7 +32,18 @@ _project_pages = [
     path("labels/<int:label_id>/merge", labels.merge_label, name="merge_label"),
     path("labels/<int:label_id>/delete", labels.delete_label, name="delete_label"),
     path("labels/<int:label_id>/restore", labels.restore_label, name="restore_label"),
-    path("members", projects.set_members, name="set_members"),
+    path("members", members.member_list, name="members"),
+    path("team", review.team, name="team"),
+    path("review", review.review, name="review"),
+    path("review/mistakes", review.look_for_mistakes, name="look_for_mistakes"),
+    path("review/phrases", review.dismiss_phrase, name="dismiss_phrase"),
+    path("comments/<int:comment_id>/read", review.mark_read, name="mark_read"),
+    path("changes/<int:change_id>/undo", review.undo_change, name="undo_change"),
+    path("browse", browsing.browse, name="browse"),
+    path("browse/assign", browsing.assign_found, name="assign"),
+    path("browse/change", browsing.change, name="change"),
+    path("entities", browsing.entities, name="entities"),
+    path("sentences/<int:sentence_id>", browsing.sentence_history, name="sentence"),
     path("train", training.train, name="train"),
     path("train/cancel", training.cancel_training, name="cancel_training"),
     path("jobs/<int:job_id>/cancel", training.cancel_job, name="cancel_job"),
@@ -51,6 +65,10 @@ urlpatterns = [
     path("accounts/login/", accounts.sign_in, name="login"),
     path("accounts/logout/", LogoutView.as_view(), name="logout"),
     path("accounts/setup/<str:code>", accounts.setup, name="setup"),
+    path("accounts/password", accounts.password, name="password"),
+    path("accounts/reset/<str:uidb64>/<str:token>", accounts.reset_password, name="reset_password"),
+    path("join/<str:secret>", accounts.join, name="join"),
+    path("people/<int:user_id>", accounts.change_person, name="change_person"),
     path("appearance", accounts.set_appearance, name="set_appearance"),
     path("people", accounts.people, name="people"),
     path("api/", api.urls),

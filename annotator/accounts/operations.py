@@ -2,14 +2,19 @@
 
 import hashlib
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from django.contrib.auth.password_validation import validate_password
+from django.contrib.auth.tokens import default_token_generator
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
+from django.urls import reverse
 from django.utils.crypto import constant_time_compare, salted_hmac
+from django.utils.http import urlsafe_base64_encode
 
 from annotator.accounts.models import ApiToken, User
-from tagger.errors import TaggerError, quoted
+from tagger.errors import TaggerError, printable, quoted
 from tagger.messages import Message
 
 Actor = User | None
@@ -26,19 +31,33 @@ def add_user(actor: Actor, name: str, password: str | None, *, admin: bool = Fal
     require_admin(actor)
     user = User(username=name, is_superuser=admin)
     user.set_password(password)
-    try:
+    with _refusing():
         if password is not None:
             validate_password(password)
         user.full_clean()
-    except ValidationError as error:
-        reasons = " ".join(error.messages)
-        raise TaggerError(reasons) from None
     user.save()
     return user
 
 
+def change_password(user: User, old: str, new: str) -> None:
+    """It signs the person out everywhere."""
+    if not user.check_password(old):
+        raise TaggerError("That is not your present password.")
+    with _refusing():
+        validate_password(new)
+    user.set_password(new)
+    user.save(update_fields=["password"])
+
+
+def reset_path(actor: Actor, user: User) -> str:
+    """Where the person can choose a new password: once, and within three days."""
+    require_admin(actor)
+    person = urlsafe_base64_encode(str(user.pk).encode())
+    return reverse("reset_password", args=[person, default_token_generator.make_token(user)])
+
+
 def user_named(name: str) -> User:
-    user = User.objects.filter(username=name).first()
+    user = User.objects.filter(username=printable(name)).first()
     if user is None:
         raise TaggerError(
             "There is no user {name}. Add one with `spanloop user add`.", name=quoted(name)
@@ -68,13 +87,22 @@ def add_first_admin(code: str, name: str, password: str) -> User:
 def issue_token(user: User) -> str:
     """Only the token's digest is kept, so this is the one time that it can be seen."""
     token = f"sl_{secrets.token_urlsafe(32)}"
-    ApiToken.objects.create(user=user, digest=_digest(token))
+    ApiToken.objects.create(user=user, digest=digest_of_secret(token))
     return token
 
 
 def user_with_token(token: str) -> User | None:
-    return User.objects.filter(apitoken__digest=_digest(token), is_active=True).first()
+    return User.objects.filter(apitoken__digest=digest_of_secret(token), is_active=True).first()
 
 
-def _digest(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()
+def digest_of_secret(secret: str) -> str:
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+@contextmanager
+def _refusing() -> Iterator[None]:
+    try:
+        yield
+    except ValidationError as error:
+        reasons = " ".join(error.messages)
+        raise TaggerError(reasons) from None

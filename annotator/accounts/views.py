@@ -1,20 +1,20 @@
 from django import forms
 from django.conf import settings
 from django.contrib import messages
-from django.contrib.auth import login
+from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.views import LoginView
+from django.contrib.auth.views import LoginView, PasswordResetConfirmView
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 from django.views.i18n import set_language
 
 from annotator.accounts import operations
 from annotator.accounts.models import SignedInRequest, User
-from annotator.pages import errors_shown_on, submitted
+from annotator.pages import errors_as_messages, errors_shown_on, submitted
+from annotator.projects.members import accept_invitation, add_member, find_invitation, set_active
 from annotator.projects.models import Project
-from annotator.projects.operations import add_member
 
 
 class NewUserForm(forms.Form):
@@ -39,6 +39,25 @@ class NewColleagueForm(NewUserForm):
         widget=forms.CheckboxSelectMultiple,
     )
     admin = forms.BooleanField(required=False, label=_("Admin: may do everything in every project"))
+
+
+class PasswordForm(forms.Form):
+    old = forms.CharField(
+        label=_("Present password"),
+        strip=False,
+        widget=forms.PasswordInput({"autocomplete": "current-password", "autofocus": True}),
+    )
+    new = forms.CharField(
+        label=_("New password"),
+        strip=False,
+        help_text=_("At least 8 characters."),
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+    )
+
+
+reset_password = PasswordResetConfirmView.as_view(
+    template_name="accounts/reset.html", post_reset_login=True, success_url="/"
+)
 
 
 @login_not_required
@@ -85,4 +104,42 @@ def people(request: SignedInRequest) -> HttpResponse:
             messages.success(request, _("{name} can sign in now.").format(name=user))
             return redirect("people")
     users = User.objects.order_by("username").prefetch_related("memberships__project")
-    return render(request, "accounts/people.html", {"form": form, "people": users})
+    context = {"form": form, "people": users, "link": request.session.pop("link", None)}
+    return render(request, "accounts/people.html", context)
+
+
+@require_POST
+def change_person(request: SignedInRequest, user_id: int) -> HttpResponse:
+    operations.require_admin(request.user)
+    user = get_object_or_404(User, pk=user_id)
+    if "active" in request.POST:
+        with errors_as_messages(request):
+            set_active(request.user, user, request.POST["active"] == "yes")
+    else:
+        address = request.build_absolute_uri(operations.reset_path(request.user, user))
+        request.session["link"] = {"name": user.username, "address": address}
+    return redirect("people")
+
+
+def password(request: SignedInRequest) -> HttpResponse:
+    form = PasswordForm(submitted(request))
+    if form.is_valid():
+        with errors_shown_on(form):
+            operations.change_password(request.user, **form.cleaned_data)
+            update_session_auth_hash(request, request.user)
+            messages.success(request, _("Your password is changed."))
+            return redirect("projects")
+    return render(request, "accounts/password.html", {"form": form})
+
+
+@login_not_required
+def join(request: HttpRequest, secret: str) -> HttpResponse:
+    invitation, form = find_invitation(secret), NewUserForm(submitted(request))
+    user = request.user if isinstance(request.user, User) else None
+    if invitation and request.method == "POST" and (user or form.is_valid()):
+        with errors_shown_on(form):
+            who = user or (form.cleaned_data["username"], form.cleaned_data["password"])
+            login(request, accept_invitation(invitation, who))
+            return redirect("dashboard", invitation.project.slug)
+    context = {"invitation": invitation, "form": form}
+    return render(request, "accounts/join.html", context, status=200 if invitation else 404)

@@ -115,7 +115,9 @@ def imports(slug: str, undo: int | None) -> None:
 @options.output
 @click.option(
     "--state",
-    type=click.Choice(["gold", "complete", "open", "skipped", "disputed", "all"]),
+    type=click.Choice(
+        ["gold", "complete", "open", "skipped", "shared", "disputed", "flagged", "all"]
+    ),
     help="gold by default; complete is gold that knew all of today's labels.",
 )
 @click.option("--label", help="Only sentences with this label.")

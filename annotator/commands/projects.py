@@ -21,18 +21,22 @@ def user() -> None:
 @user.command("add")
 @click.argument("name")
 @click.option("--admin", is_flag=True, help="May do everything in every project.")
+@click.option("--project", "slugs", multiple=True, metavar="SLUG", help="Member of this project.")
 @click.option(
-    "--project", "slugs", multiple=True, metavar="SLUG", help="Annotator of this project."
+    "--role", type=click.Choice(["annotator", "reviewer", "manager"]), default="annotator"
 )
 @click.option("--password-stdin", is_flag=True, help="Read the password from standard input.")
 @options.data_dir
-def add_user(name: str, admin: bool, slugs: tuple[str, ...], password_stdin: bool) -> None:
+def add_user(
+    name: str, admin: bool, slugs: tuple[str, ...], role: str, password_stdin: bool
+) -> None:
     """Add a person. Without a terminal or --password-stdin, they can use only API tokens."""
     start_django()
     from django.db import transaction
 
     from annotator.accounts import operations
-    from annotator.projects.operations import add_member
+    from annotator.projects.members import add_member
+    from annotator.projects.models import Role
 
     password = None
     if password_stdin:
@@ -46,7 +50,7 @@ def add_user(name: str, admin: bool, slugs: tuple[str, ...], password_stdin: boo
             if project is None:
                 project = new_project(slug)
                 say(f"Created the project {slug}, which has no sentences yet.")
-            add_member(None, project, person)
+            add_member(None, project, person, Role[role.upper()])
     say(f"Added {name}{'' if password else ', with no password: they can use only API tokens'}.")
 
 

@@ -3,6 +3,7 @@ from typing import Any, cast
 
 from django import forms
 from django.db.models import Exists, OuterRef
+from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from annotator.accounts.models import User
@@ -10,6 +11,7 @@ from annotator.exchange.exporting import ExportRequest
 from annotator.exchange.reports import reports_of
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project
+from annotator.review.forms import read_search
 from tagger.errors import TaggerError
 from tagger.formats.catalogue import FORMATS, WRITTEN
 from tagger.text.schemes import SCHEMES
@@ -42,6 +44,8 @@ class ExportForm(forms.Form):
             ("complete", _("Gold that knew all of today's labels")),
             ("open", _("Not labelled")),
             ("skipped", _("Skipped")),
+            ("shared", _("Waiting for more answers")),
+            ("flagged", _("Flagged")),
             ("disputed", _("In dispute")),
             ("all", _("All")),
         ],
@@ -64,6 +68,8 @@ class ExportForm(forms.Form):
 
     def __init__(self, project: Project, data: Mapping[str, Any]) -> None:
         super().__init__(data)
+        self.search = read_search(QueryDict(data.get("search", "")))
+        """What was found under Browse, if the export is of that."""
         people = User.objects.filter(Exists(project.revisions.filter(user=OuterRef("pk"))))
         for name, choices in (
             ("label", [(label, label) for label in Labels(project).ids]),
@@ -80,7 +86,7 @@ class ExportForm(forms.Form):
         given = {
             n: v for n, v in self.cleaned_data.items() if v not in ("", None) and self.applies(n)
         }
-        return ExportRequest(**given)
+        return ExportRequest(**self.search.given() | given)
 
     def applies(self, name: str) -> bool:
         format = self.data.get("format") or "conll"

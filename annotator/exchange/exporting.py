@@ -5,20 +5,19 @@ from functools import cached_property
 from itertools import chain
 from typing import Literal
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from annotator.accounts.operations import Actor
 from annotator.errors import Conflict
 from annotator.exchange.card import Contents, dataset_card
 from annotator.exchange.loading import BATCH, Loader, id_batches
 from annotator.exchange.splits import DEV, TEST, Splits, make_splits
-from annotator.labelling.models import Mention, Revision, Sentence
-from annotator.labelling.queries import published_sentences, tally
+from annotator.labelling.queries import tally
 from annotator.projects.access import require_role
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project, Role
-from tagger.errors import TaggerError, quoted
+from annotator.review.search import GOLD_STATES, Search, State, matching
+from tagger.errors import TaggerError
 from tagger.formats.catalogue import FORMATS, writer_of
 from tagger.formats.options import WriteOptions
 from tagger.formats.report import Report
@@ -26,17 +25,12 @@ from tagger.formats.writing import Output, write_files, zipped
 from tagger.messages import Message, Paragraph, Plural
 from tagger.text.documents import Document
 
-State = Literal["gold", "complete", "open", "skipped", "disputed", "all"]
-
-_GOLD_STATES = ("gold", "complete")
+_MIXED = ("all", "flagged")
 
 
-class ExportRequest(BaseModel):
+class ExportRequest(Search):
     format: str = "conll"
-    state: State = Field("gold", description="complete is gold that knew all of today's labels")
-    label: str = Field("", description="Only sentences whose gold has this label")
-    annotator: str = Field("", description="Only sentences that this person has answered")
-    import_id: int | None = Field(None, ge=0, lt=2**63)
+    state: State = "gold"
     splits: bool = Field(False, description="A zip of train, dev and test, with a dataset card")
     split: Literal["", "train", "dev", "test"] = Field("", description="That split alone")
     dev: int = Field(10, ge=0, le=50, description="Percent")
@@ -63,18 +57,18 @@ class Export:
         writer_of(request.format)
         if request.answers and request.format != "jsonl":
             raise TaggerError("Only Spanloop JSONL can hold every annotator's answer.")
-        if request.state not in _GOLD_STATES and request.format in (
+        if request.state not in GOLD_STATES and request.format in (
             "uner",
             "label-studio-conll",
             "csv",
         ):
             raise TaggerError("This format holds only labelled sentences. Write JSONL.")
-        if request.state == "all" and FORMATS[request.format].tagged:
+        if request.state in _MIXED and FORMATS[request.format].tagged:
             raise TaggerError(
                 "This format cannot hold labelled and unlabelled sentences together. Write JSONL."
             )
         self.project, self.request, self.labels = project, request, Labels(project)
-        self.selected = _selected(project, request, self.labels)
+        self.selected = matching(project, request, self.labels)
 
     @property
     def is_folder(self) -> bool:
@@ -100,15 +94,13 @@ class Export:
             return sum(
                 len(ids) for name, ids in self.splits.ids.items() if request.split in ("", name)
             )
-        if request.state == "gold" and not (
-            request.label or request.annotator or request.import_id
-        ):
+        if request.state == "gold" and request.given().keys() <= {"state"}:
             return tally(self.project).done
         return self.selected.count()
 
     def files(self) -> Iterator[Output]:
         if not self.count:
-            if tally(self.project).done or self.request.state not in _GOLD_STATES:
+            if tally(self.project).done or self.request.state not in GOLD_STATES:
                 raise Conflict("No sentence matches, so there is nothing to export.")
             raise Conflict("No sentence has been labelled yet, so there is nothing to export.")
         return self._files()
@@ -124,7 +116,7 @@ class Export:
 
     def describe(self) -> str:
         """What it holds, and what it leaves out."""
-        counts, is_gold = tally(self.project), self.request.state in _GOLD_STATES
+        counts, is_gold = tally(self.project), self.request.state in GOLD_STATES
         if is_gold:
             held = Plural(
                 "The export holds {count} gold sentence.",
@@ -212,35 +204,9 @@ class Export:
         )
         for batch in batches:
             for document, _ in loader.documents(batch):
-                if request.state != "all":  # one may have gained or lost its gold just now
-                    is_gold = request.state in _GOLD_STATES
+                if request.state not in _MIXED:  # one may have gained or lost its gold just now
+                    is_gold = request.state in GOLD_STATES
                     document.sentences = [
                         s for s in document.sentences if (s.spans is not None) == is_gold
                     ]
                 yield document
-
-
-def _selected(project: Project, request: ExportRequest, labels: Labels) -> QuerySet[Sentence]:
-    rows = published_sentences(project)
-    if request.state != "all":
-        rows = rows.filter(
-            state=Sentence.State.DONE if request.state in _GOLD_STATES else request.state
-        )
-    if request.state == "complete":
-        rows = rows.exclude(gold_label_set__in=labels.incomplete_sets)
-    if request.label:
-        if request.label not in labels.ids:
-            raise TaggerError(
-                "{label} is not a label of this project. Its labels are: {choices}.",
-                label=quoted(request.label),
-                choices=", ".join(labels.ids) or "–",
-            )
-        merged = [pk for pk in labels.rows if labels.name_of(pk) == request.label]
-        rows = rows.filter(pk__in=Mention.objects.filter(label__in=merged).values("sentence"))
-    if name := request.annotator.replace("\0", ""):
-        own = Revision.objects.filter(Q(user__username=name) | Q(annotator=name))
-        later = Exists(own.filter(sentence=OuterRef("sentence"), pk__gt=OuterRef("pk")))
-        rows = rows.filter(Exists(own.filter(~later, sentence=OuterRef("pk"), spans__isnull=False)))
-    if request.import_id is not None:
-        rows = rows.filter(source__in=project.imports.filter(job=request.import_id))
-    return rows

@@ -18,7 +18,7 @@ from annotator.jobs.operations import request_job
 from annotator.jobs.runs import Run
 from annotator.labelling.check_set import draw_from_import, prefer_dev_split
 from annotator.labelling.models import Sentence
-from annotator.labelling.queries import published_sentences
+from annotator.labelling.queries import published_sentences, tally
 from annotator.projects.access import lock_project
 from annotator.projects.label_changes import add_labels
 from annotator.projects.models import Project
@@ -77,16 +77,25 @@ def _import_files(run: Run, request: ImportRequest, files: Sequence[File]) -> Me
     if Import.Split.DEV not in stage.sources:
         sources = [one for one in stage.sources.values() if one.split != Import.Split.TEST]
         draw_from_import(project, sources)
-    if project.imports.filter(published=True).exists():
-        earlier = published_sentences(project).filter(state__in=Sentence.State.values)
-        arrived = Sentence.objects.filter(source__in=stage.sources.values())
-        report.notes["twins"] = arrived.filter(
-            Exists(earlier.filter(digest=OuterRef("digest")))
-        ).count()
+    report.notes["twins"] = _twins(project, list(stage.sources.values()))
     language = _language_of(project)
     with run.publishing():
         added = _publish(project, stage, request.labels, language)
         return save_report(run.job, request, report, stage, duplicates.digests, added)
+
+
+def _twins(project: Project, sources: Sequence[Import]) -> int:
+    """Sentences whose text is there already, looked up from the smaller side."""
+    earlier = published_sentences(project).filter(state__in=Sentence.State.values)
+    arrived = Sentence.objects.filter(source__in=sources)
+    if sum(source.sentences for source in sources) < tally(project).sentences:
+        return arrived.filter(Exists(earlier.filter(digest=OuterRef("digest")))).count()
+    older = Sentence.objects.filter(source__in=project.imports.filter(published=True))
+    same = Sentence.objects.filter(
+        project=project, state__in=Sentence.State.values, digest__in=older.values("digest")
+    )
+    ids = {source.pk for source in sources}
+    return sum(pk in ids for pk in same.values_list("source", flat=True).iterator())
 
 
 def _language_of(project: Project) -> str:
@@ -110,6 +119,8 @@ def _publish(project: Project, stage: Stage, labels: Sequence[str], language: st
         project.save(update_fields=["language"])
     if any(source.done for source in sources):
         request_training(project)
+    if project.revisions.exclude(annotator="").exists():
+        request_job(project, Job.Kind.SURVEY)  # for the proposed resolutions
     if project.live_model_id:
         request_job(project, Job.Kind.SUGGEST)
     elif sources:

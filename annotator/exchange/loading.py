@@ -1,6 +1,5 @@
 """From sentences' rows to the library's documents, in batches that take little memory."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
@@ -9,10 +8,10 @@ from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 from orjson import loads
 
-from annotator.labelling.models import Document, Revision, Sentence
+from annotator.labelling.models import Document, Sentence
+from annotator.labelling.queries import answers_to
 from annotator.projects.labels import Labels
 from tagger.text import documents
-from tagger.text.spans import Span
 
 BATCH = 1000
 
@@ -50,7 +49,10 @@ class Loader:
         owners = Document.objects.filter(
             pk__in={row[0] for row in rows} if self._with_texts else ()
         )
-        texts, answers = dict(owners.values_list("pk", "text")), self._answers(ids)
+        texts, answers = (
+            dict(owners.values_list("pk", "text")),
+            answers_to(ids if self._with_answers else (), self._labels),
+        )
         unpack, incomplete, found = self._labels.unpack, self._labels.incomplete_sets, []
         for (pk, name, offset, marked), group in groupby(rows, itemgetter(0, 1, 2, 3)):
             sentences, own_ids = [], []
@@ -77,16 +79,3 @@ class Loader:
                 (documents.Document(text, sentences, loads(shared), marked, name, offset), own_ids)
             )
         return found
-
-    def _answers(self, ids: Sequence[int]) -> dict[int, dict[str, list[Span]]]:
-        """Each person's last, unless that is a skip or was taken back."""
-        revisions = Revision.objects.filter(sentence__in=ids if self._with_answers else ())
-        named = revisions.exclude(user=None, annotator="").order_by("pk")
-        answers = defaultdict[int, dict[str, list[Span]]](dict)
-        for pk, user, annotator, spans in named.values_list(
-            "sentence", "user__username", "annotator", "spans"
-        ):
-            answers[pk].pop(user or annotator, None)
-            if spans is not None:
-                answers[pk][user or annotator] = self._labels.unpack(spans)
-        return answers

@@ -1,8 +1,13 @@
+from collections.abc import Iterable
+from typing import Any
+
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from annotator.jobs.models import Job, in_active_language
 from annotator.projects.models import Project
+
+_Gold = list[list[Any]] | None
 
 
 class Upload(models.Model):
@@ -34,7 +39,16 @@ class Import(models.Model):
     # Kept here so that a project's progress never has to count its sentences.
     sentences = models.PositiveIntegerField(default=0)
     done = models.PositiveIntegerField(default=0)
+    entities = models.JSONField(default=dict)  # by label id
     created_at = models.DateTimeField(auto_now_add=True)
+
+    def count_gold(self, gained: Iterable[_Gold], lost: Iterable[_Gold] = ()) -> None:
+        for step, golds in ((1, gained), (-1, lost)):
+            for gold in golds:
+                self.done += step * (gold is not None)
+                for span in gold or ():
+                    label = str(span[2])
+                    self.entities[label] = self.entities.get(label, 0) + step
 
 
 class ImportReport(models.Model):

@@ -123,7 +123,7 @@ def _linked_documents(project: Project) -> _Groups:
 
 def _first_pickers(project: Project, unit: str, groups: _Groups) -> dict[int, str]:
     """How each group that people have worked on came to its first answer."""
-    answers = project.revisions.filter(annotator="", spans__isnull=False).order_by("pk")
+    answers = project.revisions.filter(spans__isnull=False).order_by("pk")
     fields = f"sentence__{unit}", "sentence__picked_by"
     picked = answers.filter(user__isnull=False).exclude(sentence__picked_by="")
     wanted = {groups.of(key) for key, _ in picked.values_list(*fields)}

@@ -21,7 +21,8 @@ from tagger.errors import TaggerError
 from tagger.text import documents
 from tagger.text.spans import Span
 
-_BATCH = 2000
+_BATCH = 3000
+_MENTIONS_AT_ONCE = 20_000
 _BATCH_CHARACTERS = 2_000_000
 _CACHE_KILOBYTES = 80_000
 _SENTENCE_FIELDS = (
@@ -53,6 +54,7 @@ class Stage:
         self.duplicate_count = 0
         self._job, self._mode, self._duplicates = job, mode, duplicates
         self._label_sets: dict[frozenset[str] | None, int] = {}
+        self._unmentioned: list[tuple[int, str, StoredSpans | None]] = []
         if connection.vendor == "sqlite":
             # Hashes arrive in no order, so their whole index is best kept at hand.
             connection.cursor().execute(f"PRAGMA cache_size=-{_CACHE_KILOBYTES}")
@@ -67,6 +69,7 @@ class Stage:
                 yield from self._write(split, pending)
                 pending, count, characters = [], 0, 0
         yield from self._write(split, pending)
+        self._save_mentions()
 
     def complete_label_set(self, project: Project) -> None:
         """Gold that names no known labels is complete for all that the project now has."""
@@ -79,9 +82,16 @@ class Stage:
         staged, labels = [], []
         for sentence in document.sentences:
             gold, suggestions = self._packed(sentence.spans), self._packed(sentence.suggestions)
-            if gold is not None and self._mode == Import.Mode.SUGGESTIONS:
-                gold, suggestions = None, gold
-            if gold is not None or suggestions is not None:
+            if sentence.answers and gold is None:
+                first, *others = sentence.answers.values()
+                gold = self._packed(first) if all(one == first for one in others) else None
+            if self._mode == Import.Mode.SUGGESTIONS:
+                gold, suggestions, sentence.answers = (
+                    None,
+                    suggestions if gold is None else gold,
+                    None,
+                )
+            if gold is not None or suggestions is not None or sentence.answers:
                 labels.append(
                     (sentence.start, gold, suggestions, sentence.answers and list(sentence.answers))
                 )
@@ -138,7 +148,8 @@ class Stage:
                 self._label_set(sentence.known_labels) if is_gold or sentence.answers else None
             )
             given = map(as_json, (sentence.tokens, sentence.columns, sentence.meta, suggestions))
-            state = ("done", spans, label_set, now) if is_gold else ("open", None, None, None)
+            lacking = "disputed" if sentence.answers else "open"
+            state = ("done", spans, label_set, now) if is_gold else (lacking, None, None, None)
             text = sentence.text
             rows.append((document, sentence.start, text, digest_of(text), *given, *state))
             if sentence.answers:
@@ -154,12 +165,19 @@ class Stage:
             insert_rows(
                 Revision, ("sentence", "annotator", "spans", "label_set"), revisions, **shared
             )
-            record_mentions(
-                (pk, s.sentence.text, s.gold) for pk, (_, s) in zip(ids, batch, strict=True)
-            )
             source.sentences += len(batch)
-            source.done += sum(staged.gold is not None for _, staged in batch)
-            source.save(update_fields=["sentences", "done"])
+            source.count_gold(staged.gold for _, staged in batch)
+            source.save(update_fields=["sentences", "done", "entities"])
+        pairs = zip(ids, batch, strict=True)
+        self._unmentioned += [(pk, s.sentence.text, s.gold) for pk, (_, s) in pairs if s.gold]
+        if sum(len(gold or ()) for _, _, gold in self._unmentioned) >= _MENTIONS_AT_ONCE:
+            self._save_mentions()
+
+    @transaction.atomic
+    def _save_mentions(self) -> None:
+        """Many at once, since a few thousand already change most pages of the phrases' index."""
+        record_mentions(self._unmentioned)
+        self._unmentioned = []
 
     def _label_set(self, known: frozenset[str] | None) -> int:
         if known not in self._label_sets:

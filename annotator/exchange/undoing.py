@@ -1,7 +1,7 @@
 """Taking an import out again. A sentence that someone has answered or flagged always stays."""
 
 from django.db import transaction
-from django.db.models import Count, Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef
 from django.http import Http404
 
 from annotator.accounts.operations import Actor
@@ -68,14 +68,19 @@ def discard_hidden(project: Project, job: Job | None = None) -> None:
     for source in hidden.filter(job=job) if job else hidden:
         _delete_untouched(source)
         with transaction.atomic():
-            left = source.sentence_set.exclude(state=Sentence.State.RETIRED).aggregate(
-                sentences=Count("*"), done=Count("pk", filter=Q(state=Sentence.State.DONE))
-            )
             if not source.document_set.update(text_digest=0, labelled_digest=0):
                 source.delete()
             # Otherwise a cancelled run has written once more, and will clear up after itself.
             elif ImportReport.objects.filter(job=source.job_id, undone=True).exists():
-                Import.objects.filter(pk=source.pk).update(published=True, **left)
+                left = source.sentence_set.exclude(state=Sentence.State.RETIRED)
+                source.published, source.sentences, source.done, source.entities = (
+                    True,
+                    left.count(),
+                    0,
+                    {},
+                )
+                source.count_gold(left.values_list("gold", flat=True))
+                source.save()
 
 
 def _delete_untouched(source: Import) -> None:
@@ -101,7 +106,8 @@ def _retire_unused(project: Project, label_ids: list[int]) -> None:
     project.refresh_from_db()
     labels = Labels(project)
     for label in [label for label in labels.all if label.pk in label_ids]:
-        merged = [pk for pk in labels.rows if labels.current(pk) == label]
         is_described = label.description or label.examples
-        if not (is_described or Mention.objects.filter(label__in=merged).exists()):
+        if not (
+            is_described or Mention.objects.filter(label__in=labels.ids_of(label.name)).exists()
+        ):
             retire_label(None, label)

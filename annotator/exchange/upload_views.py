@@ -23,7 +23,7 @@ from annotator.exchange.uploads import (
     keep_for_preview,
     store_uploads,
 )
-from annotator.pages import errors_as_messages, marked_pieces
+from annotator.pages import errors_as_messages, marked_pieces, number_in
 from annotator.projects.access import get_project
 from annotator.projects.label_changes import COLOURS, MAX_LABELS
 from annotator.projects.labels import Labels
@@ -50,11 +50,8 @@ def upload(request: SignedInRequest, slug: str) -> HttpResponse:
     if not given:
         messages.error(request, _("Choose some files, or paste some text."))
         return redirect("data", slug)
-    earlier = request.POST.get("upload", "")
     with errors_as_messages(request), store_uploads(given, request.POST.getlist("names")) as files:
-        kept = keep_for_preview(
-            request.user, project, files, int(earlier) if earlier.isdecimal() else None
-        )
+        kept = keep_for_preview(request.user, project, files, number_in(request.POST, "upload"))
         address = reverse("preview", args=[slug, kept.pk])
         if request.get_preferred_type(["text/html", "application/json"]) == "application/json":
             return JsonResponse({"id": kept.pk, "address": address})
@@ -100,7 +97,7 @@ def preview(request: SignedInRequest, slug: str, upload_id: int) -> HttpResponse
 
 def _labelled(project: Project, form: ReadingForm, found: Preview) -> dict[str, Any]:
     """The files' labels with what they become, and the first sentences under those names."""
-    known = {label.name: label for label in Labels(project).all}
+    known = Labels(project).by_name
     by_case = {name.lower(): name for name in known}
     shown, rows = dict(known), []
     for name, count in sorted(found.report.labels.most_common(MAX_LABELS)):

@@ -62,10 +62,10 @@ def export_choices(request: SignedInRequest, slug: str) -> HttpResponse:
     chosen = {"format": "conll", "dev": "10", "test": "10"} | request.GET.dict()
     if has_splits and "saw_splits" not in chosen:
         chosen["splits"] = "on"
-    form = ExportForm(project, chosen)
-    context = {"project": project, "form": form, "fields": list(form)}
-    context |= {"tally": tally(project), "has_splits": has_splits}
+    context = {"project": project, "tally": tally(project), "has_splits": has_splits}
     try:
+        form = ExportForm(project, chosen)
+        context |= {"form": form, "fields": list(form)}
         export = Export(request.user, project, form.request())
         context |= {"summary": export.describe(), "count": export.count}
     except TaggerError as error:

@@ -19,5 +19,8 @@ HANDLING: dict[str, Handling] = {
     # A new project must not wait for its encoder behind another's hour of fine-tuning.
     Job.Kind.ENCODER: Handling("tag", "annotator.training.encoders.run_download"),
     Job.Kind.IMPORT: Handling("files", "annotator.exchange.importing.run_import"),
+    Job.Kind.SURVEY: Handling("files", "annotator.review.surveying.run_survey"),
+    Job.Kind.BULK: Handling("files", "annotator.review.bulk.run_change"),
+    Job.Kind.AUDIT: Handling("long", "annotator.review.auditing.run_audit"),
     Job.Kind.UNDO: Handling("files", "annotator.exchange.undoing.run_undo"),
 }

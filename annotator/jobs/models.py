@@ -26,6 +26,9 @@ class Job(models.Model):
         PILE = "pile", _("Tagging the pile")
         ENCODER = "encoder", _("Encoder")
         IMPORT = "import", _("Importing")
+        SURVEY = "survey", _("Counting")
+        BULK = "bulk", _("Changing in bulk")
+        AUDIT = "audit", _("Looking for likely mistakes")
         UNDO = "undo", _("Undoing an import")
 
     class State(models.TextChoices):
@@ -56,7 +59,7 @@ class Job(models.Model):
         constraints = [
             models.UniqueConstraint(
                 fields=["project", "kind"],
-                condition=Q(state="queued") & ~Q(kind="import"),
+                condition=Q(state="queued") & ~Q(kind__in=["import", "bulk"]),
                 name="requests_coalesce",
             ),
             models.UniqueConstraint(

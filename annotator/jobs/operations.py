@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from annotator.accounts.operations import Actor
@@ -68,7 +68,8 @@ def cancel_jobs(jobs: QuerySet[Job]) -> int:
 
 def prune_jobs(project: Project) -> None:
     """Every few saves make a job, so old ones go."""
-    project.jobs.filter(queue="loop", finished_at__lt=timezone.now() - timedelta(days=1)).delete()
+    frequent = project.jobs.filter(Q(queue="loop") | Q(kind=Job.Kind.SURVEY))
+    frequent.filter(finished_at__lt=timezone.now() - timedelta(days=1)).delete()
 
 
 def active_jobs(project: Project) -> QuerySet[Job]:

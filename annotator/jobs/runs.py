@@ -53,11 +53,11 @@ class Run:
             self._reported_at = time.monotonic()
 
     @contextmanager
-    def publishing(self) -> Iterator[None]:
+    def publishing(self, done: float = 1.0) -> Iterator[None]:
         """A transaction that a cancelled or superseded run cannot commit."""
         with transaction.atomic():
             yield
-            self._update(progress=1.0)
+            self._update(progress=done)
 
     def is_superseded(self) -> bool:
         """Whether the job has been queued again, or another attempt has it."""

@@ -8,9 +8,9 @@ from django.http import Http404
 
 from annotator.accounts.models import User
 from annotator.errors import Conflict, Gone
-from annotator.labelling.gold import refresh_gold, standing
+from annotator.labelling.gold import people_wanted, refresh_gold, standing
 from annotator.labelling.handout import hold
-from annotator.labelling.models import Reservation, Revision, Sentence
+from annotator.labelling.models import UNFINISHED, Reservation, Revision, Sentence
 from annotator.projects.access import lock_project, require_role
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project, Role
@@ -62,15 +62,15 @@ def save_annotation(user: User, sentence: Sentence, answer: Answer) -> Revision 
     project = sentence.project
     require_role(user, project, Role.ANNOTATOR)
     labels = Labels(project)
-    revision = _unsaved_revision(user, sentence, answer, labels)
+    revision = unsaved_revision(user, sentence, answer, labels)
     with transaction.atomic():
-        lock_project(project)  # first, as all do that change reservations
+        locked = lock_project(project)  # first, as all do that change reservations
         sentence = Sentence.objects.get(pk=sentence.pk)
         revisions = sentence.history()
         if any(earlier.source_id for earlier in revisions):
-            require_role(user, project, Role.MANAGER)  # imported gold is never handed out
+            require_role(user, project, Role.REVIEWER)  # imported gold is never handed out
         last = standing(revisions).get(user.pk)
-        if retried := _retried(revision, revisions):
+        if retried := retried_as(revision, revisions):
             return None if retried.withdrawn else retried
         if not answer.withdraws:
             _release(revision, answer)
@@ -85,11 +85,21 @@ def save_annotation(user: User, sentence: Sentence, answer: Answer) -> Revision 
             revision.edits = asdict(edits)
         revision.save()
         if sentence.state != Sentence.State.RETIRED:
+            if (
+                sentence.wanted is None
+                and sentence.state in UNFINISHED
+                and revision.spans is not None
+            ):
+                sentence.wanted = people_wanted(locked, sentence)
+            if sentence.assignee_id == user.pk:
+                sentence.assignee = None
             changed = refresh_gold(sentence, [*revisions, revision], labels)
             # A round that lacks a sentence starts afresh, and a new answer is about to come.
             if changed and not answer.withdraws:
                 request_training(project)
-            if sentence.state == Sentence.State.OPEN:
+            if sentence.state == Sentence.State.OPEN or (
+                answer.withdraws and sentence.state in UNFINISHED
+            ):
                 hold(user, sentence)
     if sentence.state == Sentence.State.RETIRED:
         raise Gone  # only now, so that the history keeps the answer
@@ -99,7 +109,11 @@ def save_annotation(user: User, sentence: Sentence, answer: Answer) -> Revision 
 def recent_sentences(user: User, project: Project, count: int) -> list[Sentence]:
     """Those that the user answered or skipped last, oldest first."""
     require_role(user, project, Role.ANNOTATOR)
-    revisions = project.revisions.filter(user=user).select_related("sentence").order_by("-pk")
+    revisions = (
+        project.revisions.filter(user=user, is_ruling=False)
+        .select_related("sentence")
+        .order_by("-pk")
+    )
     latest: dict[Sentence, Revision] = {}
     for revision in revisions[:count]:
         latest.setdefault(revision.sentence, revision)
@@ -113,7 +127,7 @@ def recent_sentences(user: User, project: Project, count: int) -> list[Sentence]
     ]
 
 
-def _unsaved_revision(user: User, sentence: Sentence, answer: Answer, labels: Labels) -> Revision:
+def unsaved_revision(user: User, sentence: Sentence, answer: Answer, labels: Labels) -> Revision:
     project = sentence.project
     as_of = None
     if answer.label_set not in (None, project.label_set_id):
@@ -144,7 +158,7 @@ def _release(revision: Revision, answer: Answer) -> None:
         reservation.delete()
 
 
-def _retried(new: Revision, revisions: Sequence[Revision]) -> Revision | None:
+def retried_as(new: Revision, revisions: Sequence[Revision]) -> Revision | None:
     wanted = new.user_id, new.idempotency_key, new.spans
     matches = (r for r in revisions if (r.user_id, r.idempotency_key, r.spans) == wanted)
     return next(matches, None) if new.idempotency_key else None

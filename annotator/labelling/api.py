@@ -9,6 +9,7 @@ from annotator.labelling.models import Sentence
 from annotator.labelling.schemas import AnnotationOut, ConflictOut, SentencesOut, as_spans, describe
 from annotator.projects.access import get_project
 from annotator.projects.labels import Labels
+from annotator.review import comments, rulings
 from tagger.text.spans import Span
 
 router = Router(tags=["labelling"])
@@ -64,8 +65,9 @@ def withdraw(request: SignedInRequest, id: int, body: schemas.SkipIn) -> Saved:
 
 @router.put("/sentences/{id}/flag", response=schemas.FlagSchema)
 def flag(request: SignedInRequest, id: int, body: schemas.FlagSchema) -> schemas.FlagSchema:
-    """Ask an admin to look at a sentence. A null comment takes your flag away."""
-    flags.set_flag(request.user, answers.get_sentence(request.user, id), body.comment)
+    """Ask a reviewer to look at a sentence. A null comment takes your flag away."""
+    save = comments.set_comment if body.review else flags.set_flag
+    save(request.user, answers.get_sentence(request.user, id), body.comment)
     return body
 
 
@@ -119,9 +121,29 @@ def _save(
         spans, body.revision, body.idempotency_key, shown, body.active_ms, body.label_set, withdraws
     )
     labels = Labels(sentence.project)
+    if body.review:
+        return Status(200, _review(request, sentence, answer, body.review, labels))
     try:
         revision = answers.save_annotation(request.user, sentence, answer)
     except answers.StaleRevision as stale:
         latest = schemas.describe_answer(stale.latest, labels) if stale.latest else None
         return Status(409, ConflictOut(detail=str(stale), annotation=latest))
     return Status(200, schemas.describe_answer(revision, labels))
+
+
+def _review(
+    request: SignedInRequest,
+    sentence: Sentence,
+    answer: answers.Answer,
+    review: schemas.Reviewing,
+    labels: Labels,
+) -> AnnotationOut:
+    """A skip dismisses a likely mistake, and leaves anything else in its queue."""
+    if answer.spans is not None:
+        return schemas.describe_answer(rulings.rule(request.user, sentence, answer), labels)
+    if answer.withdraws:
+        rulings.take_back(request.user, sentence, review.as_of)
+        return schemas.describe_answer(None, labels)
+    if review.queue == "mistakes":
+        rulings.dismiss(request.user, sentence)
+    return AnnotationOut(revision=max(1, review.as_of), spans=None, edits=None)

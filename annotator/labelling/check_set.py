@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from django.db.models import Max
+
 from annotator.exchange.models import Import
 from annotator.labelling.models import Sentence
 from annotator.labelling.queries import (
@@ -16,7 +18,7 @@ from annotator.projects.models import Project
 DRAWN_LAST = 2**62
 """Random draws take the lowest digests first, so models may read the texts from here on."""
 
-_DRAWN_AT_ONCE = 500  # keeps each transaction short
+_DRAWN_AT_ONCE = 2000  # keeps each transaction short
 
 
 def is_draw_due(project: Project) -> bool:
@@ -67,10 +69,16 @@ def draw_from_import(project: Project, sources: Sequence[Import]) -> None:
     eligible = Sentence.objects.filter(
         ~has_gold_twin(project), project=project, state=Sentence.State.DONE, source__in=sources
     )
-    drawn = list(eligible.order_by("digest").values_list("digest", flat=True)[:wanted])
+    last = eligible.order_by("digest")[:wanted].aggregate(last=Max("digest"))["last"]
+    drawn = (
+        []
+        if last is None
+        else sorted(eligible.filter(digest__lte=last).values_list("pk", flat=True))
+    )
     for first in range(0, len(drawn), _DRAWN_AT_ONCE):
-        digests = drawn[first : first + _DRAWN_AT_ONCE]
-        eligible.filter(digest__range=(digests[0], digests[-1])).update(in_check_set=True)
+        Sentence.objects.filter(pk__in=drawn[first : first + _DRAWN_AT_ONCE]).update(
+            in_check_set=True
+        )
 
 
 def prefer_dev_split(project: Project) -> None:

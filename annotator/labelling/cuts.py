@@ -15,7 +15,7 @@ from django.db.models.functions import Substr
 from annotator.accounts.models import User
 from annotator.errors import Conflict
 from annotator.exchange.models import Import
-from annotator.labelling.gold import refresh_gold, set_gold, standing
+from annotator.labelling.gold import refresh_gold, rulings, set_gold, standing
 from annotator.labelling.handout import hold, open_sentence
 from annotator.labelling.models import Document, Flag, Reservation, Revision, Sentence, digest_of
 from annotator.labelling.suggesting import with_suggestions
@@ -71,7 +71,13 @@ def _recut(user: User, old: Sequence[Sentence], text: str, parts: Sequence[Range
     project = old[0].project
     labels = Labels(project)
     answers, suggested = _whole_answers(user, old, labels), _shown(user, old, labels)
+    if answers:
+        suggested = []  # they would show this person's answer to the next
     new = [_new_sentence(old, text, part, suggested) for part in parts]
+    for row in new:
+        # Suggestions made of one person's answer must not reach a second.
+        is_own = not answers and any(one.wanted for one in old)
+        row.wanted = 1 if is_own else max(one.wanted or 0 for one in old) or None
     for answer, spans in answers:
         if sum(len(_within(spans, part)) for part in parts) < len(spans):
             raise TaggerError("A saved span lies across that place. Shorten it, and save, first.")
@@ -80,6 +86,8 @@ def _recut(user: User, old: Sequence[Sentence], text: str, parts: Sequence[Range
                 project=project,
                 user_id=answer.user_id,
                 source_id=answer.source_id,
+                annotator=answer.annotator,
+                is_ruling=answer.is_ruling,
                 spans=_within(spans, part),
                 label_set_id=answer.label_set_id,
             )
@@ -102,7 +110,9 @@ def _whole_answers(
     user: User, old: Sequence[Sentence], labels: Labels
 ) -> list[tuple[Revision, StoredSpans]]:
     """For each person who answered them all: the answer that knew fewest labels, and all spans."""
-    given = [standing(row.history()) for row in old]
+    histories = [row.history() for row in old]
+    # A reviewer's decision goes under 0, which is nobody's id.
+    given = [standing(own) | dict(enumerate(rulings(own)[-1:])) for own in histories]
     whole = []
     for person in {person: None for answers in given for person in answers}:
         own = [a[person] for a in given if person in a and a[person].spans is not None]
@@ -111,7 +121,7 @@ def _whole_answers(
             whole.append((least, _joined(old, [answer.spans for answer in own])))
         elif own and person not in (None, user.pk):
             raise Conflict("A colleague has answered that sentence.")
-    return whole
+    return sorted(whole, key=lambda pair: pair[0].pk)
 
 
 def _shown(user: User, old: Sequence[Sentence], labels: Labels) -> StoredSpans:
@@ -144,6 +154,7 @@ def _new_sentence(
         digest=digest_of(text[start:end]),
         tokens=_within(tokens, part) or None,
         columns=columns or None,
+        assignee_id=first.assignee_id,
         picked_by=max(row.picked_by for row in old),
         imported_suggestions=_within(suggested, part) or None,
         # Text that a model may have learned from cannot score it.

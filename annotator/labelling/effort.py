@@ -32,7 +32,9 @@ class Effort:
 
 def recent_effort(project: Project, remaining: int) -> Effort | None:
     """A sentence that was saved again counts once, with its last answer and all of its time."""
-    revisions = project.revisions.filter(user__isnull=False).order_by("-pk")[:_LATEST_REVISIONS]
+    revisions = project.revisions.filter(user__isnull=False, is_ruling=False).order_by("-pk")[
+        :_LATEST_REVISIONS
+    ]
     latest: dict[tuple[int, int], dict[str, int] | None] = {}
     seconds: dict[tuple[int, int], float] = {}
     for sentence, user, edits, active_ms in revisions.values_list(

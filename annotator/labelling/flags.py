@@ -1,4 +1,4 @@
-"""Flags: sentences that someone wants an admin to look at."""
+"""Flags: sentences that someone wants a reviewer to look at."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from annotator.accounts.models import User
 from annotator.labelling.models import Flag, Sentence
 from annotator.labelling.surroundings import beside
-from annotator.projects.access import may_manage, require_role
+from annotator.projects.access import may_review, require_role
 from annotator.projects.models import Project, Role
 
 MAX_COMMENT_LENGTH = 2000
@@ -26,14 +26,14 @@ def set_flag(user: User, sentence: Sentence, comment: str | None) -> None:
 
 
 def resolve_flag(user: User, flag: Flag) -> None:
-    require_role(user, flag.project, Role.MANAGER)
+    require_role(user, flag.project, Role.REVIEWER)
     Flag.objects.filter(pk=flag.pk).update(resolved=True)
 
 
 def open_flags(user: User, project: Project) -> QuerySet[Flag]:
     """Newest first. An annotator sees only their own."""
     flags = project.flags.filter(resolved=False).select_related("sentence", "user").order_by("-pk")
-    return flags if may_manage(user, project) else flags.filter(user=user)
+    return flags if may_review(user, project) else flags.filter(user=user)
 
 
 def own_comments(user: User, sentences: Sequence[Sentence]) -> dict[int, str]:

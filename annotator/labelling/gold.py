@@ -2,28 +2,52 @@
 
 from collections.abc import Sequence
 
-from django.db.models import Count, F
+from django.db.models import Count
 from django.utils import timezone
 
 from annotator.exchange.models import Import
 from annotator.labelling.mentions import record_mentions
-from annotator.labelling.models import Revision, Sentence
+from annotator.labelling.models import UNFINISHED, Revision, Sentence
 from annotator.labelling.queries import published_sentences
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project
 
 
-def standing(revisions: Sequence[Revision]) -> dict[int | None, Revision]:
-    """Each person's last revision, unless they have withdrawn it. An import's is under None."""
-    latest = {revision.user_id: revision for revision in revisions}
-    return {user: revision for user, revision in latest.items() if not revision.withdrawn}
+def standing(revisions: Sequence[Revision]) -> dict[int | str | None, Revision]:
+    """Each person's last answer or skip, unless they have withdrawn it.
+
+    An imported annotator's is under their name, and an import's gold under None.
+    """
+    latest = {r.user_id or r.annotator or None: r for r in revisions if not r.is_ruling}
+    return {person: revision for person, revision in latest.items() if not revision.withdrawn}
+
+
+def rulings(revisions: Sequence[Revision]) -> list[Revision]:
+    """Those that stand, oldest first. A withdrawal takes back the one before it."""
+    stack = list[Revision]()
+    for revision in revisions:
+        if revision.is_ruling:
+            stack = stack[:-1] if revision.withdrawn else [*stack, revision]
+    return stack
+
+
+def people_wanted(project: Project, sentence: Sentence) -> int:
+    # These digits of the hash are independent of those that make a sentence blind.
+    return project.shared_by if sentence.digest // 100 % 100 < project.shared_percent else 1
 
 
 def refresh_gold(sentence: Sentence, revisions: Sequence[Revision], labels: Labels) -> bool:
-    """Gold is the answer that people agree on, or else an import's. True if it changed."""
-    given = standing(revisions).values()
-    answers = [revision for revision in given if revision.spans is not None]
-    answers = [answer for answer in answers if answer.user_id is not None] or answers
+    """Gold is a reviewer's, or what people agree on, or else an import's. True if it changed."""
+    given = standing(revisions)
+    people = [revision for revision in given.values() if revision.user_id]
+    answers = [revision for revision in people if revision.spans is not None]
+    if ruled := rulings(revisions):
+        # Someone who changes their answer afterwards is heard again.
+        answers = [ruled[-1], *(answer for answer in answers if answer.pk > ruled[-1].pk)]
+    elif answers and len(people) < (sentence.wanted or 1):
+        return set_gold(sentence, Sentence.State.SHARED)
+    elif not answers:
+        answers = [given[None]] if None in given else [r for r in given.values() if r.annotator]
     if not answers:
         return set_gold(sentence, Sentence.State.SKIPPED if given else Sentence.State.OPEN)
     if len({tuple(labels.unpack(answer.spans or [])) for answer in answers}) > 1:
@@ -33,12 +57,9 @@ def refresh_gold(sentence: Sentence, revisions: Sequence[Revision], labels: Labe
 
 def reconsider_agreement(project: Project) -> None:
     """Whether people agree can change when a label is merged, deleted or restored."""
-    labels, answers = Labels(project), project.revisions.filter(user__isnull=False)
+    labels, named = Labels(project), project.revisions.exclude(user=None, annotator="")
     shared = (
-        answers.values("sentence")
-        .annotate(people=Count("user", distinct=True))
-        .filter(people__gt=1)
-        .values("sentence")
+        named.values("sentence").annotate(count=Count("*")).filter(count__gt=1).values("sentence")
     )
     for sentence in published_sentences(project).filter(pk__in=shared):
         refresh_gold(sentence, sentence.history(), labels)
@@ -52,10 +73,15 @@ def set_gold(sentence: Sentence, state: Sentence.State, answer: Revision | None 
     sentence.gold = answer.spans if answer else None
     sentence.gold_label_set_id = answer.label_set_id if answer else None
     sentence.was_gold |= change < 0
-    sentence.save(update_fields=["state", "gold", "gold_label_set", "gold_at", "was_gold"])
+    if state not in UNFINISHED:
+        sentence.assignee = None
+    derived = ["state", "gold", "gold_label_set", "gold_at", "was_gold"]
+    sentence.save(update_fields=[*derived, "wanted", "assignee"])
     if before[0]:
         sentence.mention_set.all().delete()
     record_mentions([(sentence.pk, sentence.text, sentence.gold)])
-    if change:
-        Import.objects.filter(pk=sentence.source_id).update(done=F("done") + change)
+    if change or before[0] != sentence.gold:
+        source = Import.objects.select_for_update(no_key=True).get(pk=sentence.source_id)
+        source.count_gold([sentence.gold], [before[0]])
+        source.save(update_fields=["done", "entities"])
     return (sentence.gold, sentence.gold_label_set_id) != before

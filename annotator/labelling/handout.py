@@ -3,16 +3,22 @@
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotator.accounts.models import User
 from annotator.errors import Conflict, Gone
 from annotator.labelling.check_set import draw_at_random, draw_in_turn, is_draw_due
 from annotator.labelling.gold import standing
-from annotator.labelling.models import Reservation, Revision, Sentence
-from annotator.labelling.queries import free_sentences, outdated_sentences, sentences_in
-from annotator.projects.access import lock_project, may_manage, require_role
+from annotator.labelling.models import UNFINISHED, Reservation, Revision, Sentence
+from annotator.labelling.queries import (
+    free_sentences,
+    last_revisions,
+    outdated_sentences,
+    published_sentences,
+    sentences_in,
+)
+from annotator.projects.access import lock_project, may_review, require_role
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project, Role
 
@@ -30,7 +36,7 @@ def next_sentences(
     held: list[Sentence] = []
     for goal in (*range(_RESERVED_AT_ONCE, count, _RESERVED_AT_ONCE), count):
         with transaction.atomic():
-            locked = _renew(user, project)
+            locked = renew(user, project)
             held = _following(user, locked, goal, after) if after else _chosen(user, locked, goal)
             locked.save(update_fields=["handed_out"])
         if len(held) < goal:
@@ -41,10 +47,10 @@ def next_sentences(
 def sentences_to_revisit(user: User, project: Project) -> QuerySet[Sentence]:
     """The user's gold from before a label was added."""
     require_role(user, project, Role.ANNOTATOR)
-    answers = Revision.objects.filter(sentence=OuterRef("pk"), spans__isnull=False)
+    answers = Revision.objects.filter(sentence=OuterRef("pk"), spans__isnull=False, is_ruling=False)
     own, imported = Exists(answers.filter(user=user)), ~Exists(answers.filter(user__isnull=False))
     sentences = outdated_sentences(project, Labels(project))
-    return sentences.filter(own | imported if may_manage(user, project) else own)
+    return sentences.filter(own | imported if may_review(user, project) else own)
 
 
 def next_to_revisit(user: User, project: Project, count: int) -> list[Sentence]:
@@ -61,20 +67,21 @@ def open_sentence(user: User, sentence: Sentence) -> Sentence:
     """Reserve a sentence of the user's choice, unless it is a colleague's. Returns it afresh."""
     project = sentence.project
     require_role(user, project, Role.ANNOTATOR)
-    _renew(user, project)
+    renew(user, project)
     sentence = Sentence.objects.get(pk=sentence.pk)
     if sentence.state == Sentence.State.RETIRED:
         raise Gone
-    given = standing(sentence.history())
-    answered = {person for person, revision in given.items() if revision.spans is not None}
-    if not answered:
-        if hold(user, sentence).user_id != user.pk:
+    answers = [one for one in standing(sentence.history()).values() if one.spans is not None]
+    answered = {answer.user_id for answer in answers}
+    if user.pk in answered:
+        return sentence
+    if sentence.state in UNFINISHED:
+        if sentence.assignee_id not in (None, user.pk) or hold(user, sentence).user_id != user.pk:
             raise Conflict("A colleague is working on that sentence.")
-    elif answered == {None}:
-        if not may_manage(user, project):
-            raise Conflict("That sentence was imported as gold. Only an admin may change it.")
-    elif user.pk not in answered:
+    elif answered != {None} or sentence.state == Sentence.State.DISPUTED:
         raise Conflict("A colleague has answered that sentence.")
+    elif not may_review(user, project):
+        raise Conflict("That sentence was imported as gold. Only a reviewer may change it.")
     return sentence
 
 
@@ -93,17 +100,18 @@ def take_back_skipped(user: User, project: Project) -> int:
     return len(Reservation.objects.bulk_create(reservations))
 
 
-def hold(user: User, sentence: Sentence) -> Reservation:
+def hold(user: User, sentence: Sentence, for_review: bool = False) -> Reservation:
     """The sentence's reservation, made for the user if it had none. The project must be locked."""
     new = {
         "project_id": sentence.project_id,
         "user": user,
+        "for_review": for_review,
         "expires_at": timezone.now() + RESERVED_FOR,
     }
     return Reservation.objects.get_or_create(sentence=sentence, defaults=new)[0]
 
 
-def _renew(user: User, project: Project) -> Project:
+def renew(user: User, project: Project) -> Project:
     """Lock the project, extend the user's reservations, and end those that have lapsed."""
     project, now = lock_project(project), timezone.now()
     project.reservations.filter(user=user).update(expires_at=now + RESERVED_FOR)
@@ -112,7 +120,7 @@ def _renew(user: User, project: Project) -> Project:
 
 
 def _chosen(user: User, project: Project, count: int) -> list[Sentence]:
-    own = project.reservations.filter(user=user).select_related("sentence")
+    own = project.reservations.filter(user=user, for_review=False).select_related("sentence")
     # An answer that has just been taken back is where the person left off.
     held = [one.sentence for one in own.order_by("-sentence__was_gold", "pk")[:count]]
     while len(held) < count and (sentence := _choose(user, project)):
@@ -122,7 +130,13 @@ def _chosen(user: User, project: Project, count: int) -> list[Sentence]:
 
 
 def _choose(user: User, project: Project) -> Sentence | None:
-    """A random draw, or the one that teaches most, or the next in order, or a colleague's skip."""
+    """What is assigned or waits for a second answer; else a random draw, the one that teaches most,
+    the next in order, or a colleague's skip."""
+    seen = Exists(last_revisions(user.revision_set.all()).filter(sentence=OuterRef("pk")))
+    waiting = published_sentences(project).filter(~seen, reservation=None).order_by("position")
+    shared = waiting.filter(state=Sentence.State.SHARED, assignee=None)
+    if owed := waiting.filter(assignee=user).first() or shared.first():
+        return owed
     if project.order == Project.Order.DOCUMENT:
         if sentence := free_sentences(project).first():
             _take_turn(project, sentence)
@@ -133,13 +147,12 @@ def _choose(user: User, project: Project) -> Sentence | None:
             sentence.save(update_fields=["picked_by"])
         sentence = sentence or free_sentences(project).first()
         project.handed_out += sentence is not None
-    skipped = sentences_in(project, Sentence.State.SKIPPED).filter(reservation=None)
-    return sentence or skipped.exclude(revisions__user=user).first()
+    return sentence or waiting.filter(state=Sentence.State.SKIPPED, assignee=None).first()
 
 
 def _best_of_window(project: Project) -> Sentence | None:
     window = project.predictions.filter(
-        sentence__state=Sentence.State.OPEN, sentence__reservation=None
+        sentence__state=Sentence.State.OPEN, sentence__reservation=None, sentence__assignee=None
     )
     best = window.select_related("sentence").order_by("-worth").first()
     return best.sentence if best else None
@@ -149,6 +162,7 @@ def _following(user: User, project: Project, count: int, after: Sentence) -> lis
     """In reading order, and from the beginning again once the end is reached."""
     others = project.reservations.exclude(user=user).values("sentence")
     rows = sentences_in(project, Sentence.State.OPEN).exclude(pk__in=others).order_by("position")
+    rows = rows.filter(Q(assignee=None) | Q(assignee=user))
     found = list(rows.filter(position__gt=after.position)[:count])
     found += rows.filter(position__lt=after.position)[: count - len(found)]
     held = set(project.reservations.filter(user=user).values_list("sentence", flat=True))

@@ -12,6 +12,7 @@ from annotator.projects.labels import Labels, StoredSpans
 from annotator.projects.models import Label, Project
 
 _EXAMPLES = 6
+_LATEST_SENTENCES = 2000
 
 
 def record_mentions(gold: Iterable[tuple[int, str, StoredSpans | None]]) -> None:
@@ -42,30 +43,23 @@ def precedents(sentence: Sentence, phrases: Sequence[str]) -> dict[str, Counter[
 
 
 def commonest_phrases(project: Project, labels: Labels) -> dict[Label, list[str]]:
-    mentions = _helpful(project).values_list("phrase").annotate(times=Count("*"))
-    ordered = mentions.order_by("-times", "phrase")
-    return {
-        label: [row[0] for row in ordered.filter(label=label)[:_EXAMPLES]] for label in labels.all
-    }
+    """In the latest gold, so that it takes no longer as the gold grows."""
+    latest = Sentence.objects.filter(project=project, gold_at__isnull=False).order_by("-gold_at")
+    mentions = _helpful(project).filter(sentence__in=latest.values("pk")[:_LATEST_SENTENCES])
+    found = defaultdict[Label | None, Counter[str]](Counter)
+    for label, phrase in mentions.values_list("label", "phrase"):
+        found[labels.current(label)][phrase] += 1
+    return {label: [p for p, _ in found[label].most_common(_EXAMPLES)] for label in labels.all}
 
 
-def entity_counts(labels: Labels) -> Counter[Label]:
+def entity_counts(project: Project, labels: Labels) -> Counter[Label]:
     """By label in use, with those merged into it, and by retired label."""
     counts = Counter[Label]()
-    for pk, count in (
-        Mention.objects.filter(label__in=labels.rows)
-        .values_list("label")
-        .annotate(times=Count("*"))
-    ):
-        counts.update(
-            dict.fromkeys({labels.rows[pk], labels.current(pk) or labels.rows[pk]}, count)
-        )
+    for entities in project.imports.filter(published=True).values_list("entities", flat=True):
+        for key, count in entities.items():
+            if label := labels.rows.get(int(key)):
+                counts.update(dict.fromkeys({label, labels.current(label.pk) or label}, count))
     return counts
-
-
-def sentences_with(label: Label, labels: Labels) -> int:
-    merged = [pk for pk in labels.rows if labels.current(pk) == label]
-    return Mention.objects.filter(label__in=merged).values("sentence").distinct().count()
 
 
 def _helpful(project: Project) -> QuerySet[Mention]:

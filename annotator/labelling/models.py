@@ -8,6 +8,8 @@ from annotator.exchange.models import Import
 from annotator.projects.models import Label, LabelSet, Project
 
 MAX_PHRASE_LENGTH = 200
+UNFINISHED = ("open", "skipped", "shared")
+"""The states in which a sentence still wants an answer."""
 
 
 def digest_of(text: str) -> int:
@@ -38,6 +40,7 @@ class Sentence(models.Model):
     class State(models.TextChoices):
         OPEN = "open"
         SKIPPED = "skipped"
+        SHARED = "shared"  # it has an answer, and waits for more
         DISPUTED = "disputed"
         DONE = "done"
         RETIRED = "retired"  # it has been split or joined, and keeps its revisions
@@ -70,6 +73,10 @@ class Sentence(models.Model):
     # Empty where it was imported as gold, or came in reading order.
     picked_by = models.CharField(max_length=10, choices=Picker, blank=True)
 
+    # How many people it is meant for. That is settled by its first answer.
+    wanted = models.PositiveSmallIntegerField(null=True)
+    assignee = models.ForeignKey(User, models.SET_NULL, null=True, db_index=False, related_name="+")
+
     # Derived from the revisions.
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
     gold = models.JSONField(null=True)
@@ -89,11 +96,16 @@ class Sentence(models.Model):
                 name="latest_gold",
             ),
             models.Index(fields=["project"], condition=Q(in_check_set=True), name="check_set"),
+            models.Index(
+                fields=["project", "assignee", "position"],
+                condition=Q(assignee__isnull=False),
+                name="assigned",
+            ),
         ]
 
     def history(self) -> list["Revision"]:
-        """Oldest first, without the answers that a file gave for its own annotators."""
-        return list(self.revisions.filter(annotator="").order_by("pk"))
+        """Oldest first."""
+        return list(self.revisions.order_by("pk"))
 
 
 class Revision(models.Model):
@@ -102,10 +114,13 @@ class Revision(models.Model):
     sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="revisions")
     project = models.ForeignKey(Project, models.CASCADE, related_name="revisions", db_index=False)
     # An import's revisions have a source and no user.
-    user = models.ForeignKey(User, models.PROTECT, null=True)
+    user = models.ForeignKey(User, models.PROTECT, null=True, db_index=False)
     source = models.ForeignKey(Import, models.DO_NOTHING, null=True, db_index=False)
-    # Who gave this answer in the imported file, where that had several. It makes no gold.
+    # Who gave this answer in the imported file, where that names its annotators.
     annotator = models.TextField(blank=True)
+    # A reviewer's decision, which is the gold and is nobody's independent answer.
+    is_ruling = models.BooleanField(default=False)
+    change = models.ForeignKey("BulkChange", models.RESTRICT, null=True, db_index=False)
     # Null is a skip; an empty list is "no entities".
     spans = models.JSONField(null=True)
     # The person has taken their answer or skip back.
@@ -122,7 +137,14 @@ class Revision(models.Model):
         indexes = [
             models.Index(
                 fields=["project", "id"], condition=Q(user__isnull=False), name="latest_work"
-            )
+            ),
+            models.Index(
+                fields=["user", "sentence"], condition=Q(user__isnull=False), name="own_work"
+            ),
+            models.Index(
+                fields=["project", "annotator"], condition=~Q(annotator=""), name="named_work"
+            ),
+            models.Index(fields=["change"], condition=Q(change__isnull=False), name="bulk_work"),
         ]
 
 
@@ -138,13 +160,14 @@ class Mention(models.Model):
 
 
 class Flag(models.Model):
-    """A person's request that an admin look at a sentence."""
+    """A person's request that a reviewer look at a sentence."""
 
     sentence = models.ForeignKey(Sentence, models.CASCADE, related_name="flags")
     project = models.ForeignKey(Project, models.CASCADE, related_name="flags")
     user = models.ForeignKey(User, models.PROTECT)
     comment = models.TextField(blank=True)
     resolved = models.BooleanField(default=False)
+    resolved_by = models.ForeignKey(Revision, models.DO_NOTHING, null=True, db_index=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
 
@@ -155,4 +178,5 @@ class Reservation(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="reservations")
     user = models.ForeignKey(User, models.CASCADE)
     expires_at = models.DateTimeField()
+    for_review = models.BooleanField(default=False)
     suggestions = models.JSONField(default=list)

@@ -1,17 +1,17 @@
 """The sets of sentences that the rest of the app works from."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
 
 from annotator.exchange.models import Import
-from annotator.labelling.models import Document, Sentence
+from annotator.labelling.models import Document, Revision, Sentence
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project
 from tagger.text import documents
-from tagger.text.spans import Range
+from tagger.text.spans import Range, Span
 
 _DOCUMENTS_AT_ONCE = 100
 
@@ -32,6 +32,7 @@ def tally(project: Project) -> Tally:
 def state_counts(project: Project) -> dict[str, int]:
     return {
         "skipped": sentences_in(project, Sentence.State.SKIPPED).count(),
+        "shared": sentences_in(project, Sentence.State.SHARED).count(),
         "disputed": sentences_in(project, Sentence.State.DISPUTED).count(),
     }
 
@@ -57,8 +58,16 @@ def outdated_sentences(project: Project, labels: Labels) -> QuerySet[Sentence]:
 
 
 def free_sentences(project: Project) -> QuerySet[Sentence]:
-    """Those that nobody has answered, skipped or reserved, in reading order."""
-    return sentences_in(project, Sentence.State.OPEN).filter(reservation=None).order_by("position")
+    """Those that nobody has answered, skipped, reserved or been assigned, in reading order."""
+    rows = sentences_in(project, Sentence.State.OPEN).filter(reservation=None, assignee=None)
+    return rows.order_by("position")
+
+
+def last_revisions(own: QuerySet[Revision]) -> QuerySet[Revision]:
+    """Of one person's revisions, the answers and skips that stand."""
+    own = own.filter(is_ruling=False)
+    later = own.filter(sentence=OuterRef("sentence"), pk__gt=OuterRef("pk"))
+    return own.filter(~Exists(later), withdrawn=False)
 
 
 def held_out_imports(project: Project) -> list[int]:
@@ -120,3 +129,17 @@ def _blanked(text: str, gaps: Sequence[Range]) -> str:
         parts += [text[position:start], " " * (end - start)]
         position = end
     return "".join([*parts, text[position:]])
+
+
+def answers_to(ids: Iterable[int], labels: Labels) -> dict[int, dict[str, list[Span]]]:
+    """By sentence and name, each person's own answer that stands."""
+    revisions = Revision.objects.filter(sentence__in=ids, is_ruling=False)
+    named = revisions.exclude(user=None, annotator="").order_by("pk")
+    answers = defaultdict[int, dict[str, list[Span]]](dict)
+    for pk, user, annotator, spans in named.values_list(
+        "sentence", "user__username", "annotator", "spans"
+    ):
+        answers[pk].pop(user or annotator, None)
+        if spans is not None:
+            answers[pk][user or annotator] = labels.unpack(spans)
+    return answers

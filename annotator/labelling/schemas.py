@@ -1,7 +1,7 @@
 """The shapes of labelling's requests and replies, which the editor's page carries too."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Literal
 
 from ninja import Field, Schema
 from pydantic import BaseModel, StrictInt
@@ -51,6 +51,30 @@ class AnnotationOut(_Plain):
     edits: Edits | None = Field(None, description="What was done to the suggestions")
 
 
+class AnswerOut(_Plain):
+    name: str
+    spans: list[SpanSchema]
+    reliability: float | None = Field(description="How often their spans are a colleague's exactly")
+
+
+class FlagOut(_Plain):
+    name: str
+    comment: str
+
+
+class Reviewing(_Plain):
+    queue: Literal["review", "mistakes", "search"] = "review"
+    as_of: int = Field(
+        0, ge=0, lt=2**63, description="The sentence's last revision when it was handed out"
+    )
+
+
+class ReviewOut(Reviewing):
+    gold: list[SpanSchema] | None
+    answers: list[AnswerOut]
+    flags: list[FlagOut]
+
+
 class SentenceOut(_Plain):
     id: int
     text: str
@@ -64,7 +88,8 @@ class SentenceOut(_Plain):
     rivals: list[SuggestionSchema] = Field(description="Spans that the model passed over")
     annotation: AnnotationOut | None
     missing_labels: list[str] = Field(description="Labels added since it was answered")
-    flag: str | None = Field(description="The comment of your flag")
+    flag: str | None = Field(description="The comment of your flag or, in review, your comment")
+    review: ReviewOut | None = Field(None, description="In review, `suggestions` is the proposal")
 
 
 class SentencesOut(_Plain):
@@ -95,6 +120,7 @@ class SkipIn(_Plain):
     suggestions: list[SuggestionSchema] | None = Field(None, description="Those that were shown")
     active_ms: int | None = Field(None, ge=0, lt=2**31)
     label_set: int | None = Field(None, description="The project's, when the answer was made")
+    review: Reviewing | None = Field(None, description="Makes it a reviewer's decision")
 
 
 class AnnotationIn(SkipIn):
@@ -112,6 +138,7 @@ class ReservedOut(_Plain):
 
 class FlagSchema(_Plain):
     comment: Annotated[_Text, Field(max_length=MAX_COMMENT_LENGTH)] | None
+    review: Reviewing | None = Field(None, description="Makes it a comment for the annotators")
 
 
 class PhrasesIn(_Plain):

@@ -36,7 +36,8 @@ def with_suggestions(
 ) -> list[Handout]:
     decoded = training.Prediction.objects.in_bulk([sentence.pk for sentence in sentences])
     own = {
-        r.sentence_id: r for r in user.revision_set.filter(sentence__in=sentences).order_by("pk")
+        r.sentence_id: r
+        for r in user.revision_set.filter(sentence__in=sentences, is_ruling=False).order_by("pk")
     }
     suggester, handouts = _Suggester(project, labels), []
     for sentence in sentences:

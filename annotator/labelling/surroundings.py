@@ -9,7 +9,7 @@ from django.db.models.functions import Left, Right
 from annotator.accounts.models import User
 from annotator.labelling.models import Sentence
 from annotator.labelling.queries import published_sentences
-from annotator.projects.access import may_manage, require_role
+from annotator.projects.access import may_review, require_role
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project, Role
 from tagger.text.spans import Span
@@ -74,10 +74,12 @@ def passages_around(user: User, sentence: Sentence) -> list[Passage]:
     )
     rows = [*reversed(before), sentence, *after]
     own = (
-        user.revision_set.filter(sentence__in=rows).order_by("pk").values_list("sentence", "spans")
+        user.revision_set.filter(sentence__in=rows, is_ruling=False)
+        .order_by("pk")
+        .values_list("sentence", "spans")
     )
-    gold = {row.pk: row.gold for row in rows} if may_manage(user, project) else {}
-    spans = gold | dict(own)
+    gold = {row.pk: row.gold for row in rows} if may_review(user, project) else {}
+    spans = dict(own) | {pk: own for pk, own in gold.items() if own is not None}
     labels = Labels(project)
     return [
         Passage(

@@ -1,9 +1,10 @@
 from functools import cache
-from typing import Any
+from typing import Any, cast, get_args
 
 from django.conf import settings
+from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import get_language
 from django.utils.translation.trans_real import DjangoTranslation
 from django.views.decorators.cache import never_cache
@@ -23,9 +24,12 @@ from annotator.labelling.queries import published_sentences
 from annotator.labelling.schemas import describe
 from annotator.pages import changed, errors_as_messages
 from annotator.projects import api as projects_api
-from annotator.projects.access import get_project, may_manage
+from annotator.projects.access import get_project
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project
+from annotator.review.forms import read_search
+from annotator.review.queues import Queue, describe_queue, next_to_review
+from tagger.errors import TaggerError
 
 _HELD_SENTENCES = 6
 _HISTORY = 30
@@ -48,17 +52,31 @@ def editor(request: SignedInRequest, slug: str) -> HttpResponse:
             "importing": importing(),
         }
         return render(request, "labelling/not_ready.html", context)
-    mode, upcoming = _first_sentences(request, project)
-    earlier = [] if mode == "revisit" else recent_sentences(user, project, _HISTORY)
-    history = [sentence for sentence in earlier if sentence not in upcoming]
-    sentences = describe(user, project, [*history, *upcoming]).model_dump()["sentences"]
+    history: list[Sentence] = []
+    if (queue := request.GET.get("queue")) in get_args(Queue):
+        mode, wanted = "review", cast(Queue, queue)
+        try:
+            found = next_to_review(
+                user, project, wanted, _HELD_SENTENCES, read_search(request.GET), None
+            )
+        except TaggerError as error:
+            messages.error(request, str(error))
+            return redirect("browse", slug)
+        handed = describe_queue(user, project, found, wanted)
+    else:
+        mode, upcoming = _first_sentences(request, project)
+        earlier = [] if mode == "revisit" else recent_sentences(user, project, _HISTORY)
+        history = [sentence for sentence in earlier if sentence not in upcoming]
+        handed = describe(user, project, [*history, *upcoming])
+    sentences = handed.model_dump()["sentences"]
     start = {
         "userId": user.pk,
         # Browser storage is shared by every installation that has been served at this address.
         "storagePrefix": f"spanloop:{project.created_at.timestamp()}:{user.pk}:",
         "held": _HELD_SENTENCES,
         "mode": mode,
-        "mayManage": may_manage(user, project),
+        "queue": request.GET.urlencode() if mode == "review" else "",
+        "mayManage": project.viewer_manages,
         "project": described.dict(),
         "history": sentences[: len(history)],
         "upcoming": sentences[len(history) :],
@@ -66,6 +84,7 @@ def editor(request: SignedInRequest, slug: str) -> HttpResponse:
     context = {
         "project": project,
         "start": start,
+        "queue": queue if mode == "review" else "",
         "catalogue": _catalogue(get_language()),
         "modules": _modules(),
         "guide": dict.fromkeys(Labels(project).all),

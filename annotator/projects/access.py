@@ -16,16 +16,22 @@ def role_of(actor: Actor, project: Project) -> int | None:
     return project.memberships.filter(user=actor).values_list("role", flat=True).first()
 
 
-def may_manage(actor: Actor, project: Project) -> bool:
-    return role_of(actor, project) == Role.MANAGER
+def may_review(actor: Actor, project: Project) -> bool:
+    return (role_of(actor, project) or 0) >= Role.REVIEWER
 
 
-def require_role(actor: Actor, project: Project, role: Role) -> None:
+def require_role(actor: Actor, project: Project, role: Role) -> int:
+    """Returns the role that they hold."""
     held = role_of(actor, project)
     if held is None:
         raise Http404
     if held < role:
-        raise PermissionDenied(Message("Only an admin may do this."))
+        raise PermissionDenied(
+            Message("Only a manager may do this.")
+            if role == Role.MANAGER
+            else Message("Only a reviewer or a manager may do this.")
+        )
+    return held
 
 
 def visible_projects(user: User) -> QuerySet[Project]:
@@ -38,7 +44,7 @@ def get_project(user: User, slug: str, role: Role = Role.ANNOTATOR) -> Project:
     project = visible_projects(user).filter(slug=slug).first() if "\0" not in slug else None
     if project is None:
         raise Http404
-    require_role(user, project, role)
+    project.viewer_role = require_role(user, project, role)
     return project
 
 

@@ -6,7 +6,6 @@ from django.core.validators import MaxLengthValidator
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
-from annotator.accounts.models import User
 from annotator.exchange.forms import FilesField
 from annotator.projects.label_changes import KEYS
 from annotator.projects.labels import Labels
@@ -79,15 +78,6 @@ class SettingsForm(forms.Form):
     def initial_for(cls, project: Project) -> dict[str, Any]:
         initial = {name: getattr(project, name) for name in cls.base_fields}
         return initial | {"language": project.language if project.language_given else ""}
-
-
-class MembersForm(forms.Form):
-    annotators = forms.ModelMultipleChoiceField(
-        User.objects.filter(is_superuser=False).order_by("username"),
-        label=_("Annotators"),
-        required=False,
-        widget=forms.CheckboxSelectMultiple,
-    )
 
 
 class GuidelinesForm(forms.Form):

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from annotator.accounts.models import SignedInRequest
-from annotator.labelling.mentions import entity_counts, sentences_with
+from annotator.labelling.mentions import entity_counts
 from annotator.pages import errors_as_messages, errors_shown_on, submitted
 from annotator.projects import label_changes
 from annotator.projects.access import get_project
@@ -26,7 +26,7 @@ def label_list(request: SignedInRequest, slug: str) -> HttpResponse:
         messages.success(request, _("The guidelines are saved."))
         return redirect("labels", slug)
     labels = Labels(project)
-    counts = entity_counts(labels)
+    counts = entity_counts(project, labels)
     context = {
         "project": project,
         "form": form,
@@ -65,8 +65,7 @@ def edit_label(request: SignedInRequest, slug: str, label_id: int) -> HttpRespon
         "label": label,
         "form": form,
         "merge_form": MergeForm(label),
-        "entities": entity_counts(labels)[label],
-        "sentences": sentences_with(label, labels),
+        "entities": entity_counts(label.project, labels)[label],
     }
     return render(request, "projects/label.html", context)
 

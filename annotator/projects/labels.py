@@ -21,6 +21,7 @@ class Labels:
         in_force = project.label_set.label_ids if project.label_set else []
         self.all = [self.rows[pk] for pk in in_force if not self.rows[pk].retired]
         self.retired = [label for label in self.rows.values() if label.retired]
+        self.by_name = {label.name: label for label in self.all}
         self.ids = {label.name: label.pk for label in self.all}
 
     def current(self, label_id: int) -> Label | None:
@@ -35,6 +36,19 @@ class Labels:
     def name_of(self, label_id: int) -> str | None:
         label = self.current(label_id)
         return label.name if label else None
+
+    def ids_of(self, name: str) -> list[int]:
+        """The label's id, and those of the labels that have been merged into it."""
+        if name not in self.ids:
+            raise self._unknown(name)
+        return [pk for pk in list(self.rows) if self.name_of(pk) == name]
+
+    def _unknown(self, name: str) -> TaggerError:
+        return TaggerError(
+            "{label} is not a label of this project. Its labels are: {choices}.",
+            label=quoted(name),
+            choices=", ".join(self.ids) or "–",
+        )
 
     @cached_property
     def former_ids(self) -> dict[str, int]:
@@ -52,11 +66,7 @@ class Labels:
         try:
             return pack_spans(spans, former | self.ids | (as_of.names if as_of else {}))
         except KeyError as error:
-            raise TaggerError(
-                "{label} is not a label of this project. Its labels are: {choices}.",
-                label=quoted(error.args[0]),
-                choices=", ".join(self.ids) or "–",
-            ) from None
+            raise self._unknown(error.args[0]) from None
 
     def unpack(self, rows: StoredSpans) -> list[Span]:
         return [

@@ -8,8 +8,9 @@ from tagger.text.spans import MAX_LABEL_LENGTH
 class Role(models.IntegerChoices):
     """Each role may do all that a lower one may."""
 
-    ANNOTATOR = 10
-    MANAGER = 30
+    ANNOTATOR = 10, _("Annotator")
+    REVIEWER = 20, _("Reviewer")
+    MANAGER = 30, _("Manager")
 
 
 class Project(models.Model):
@@ -47,9 +48,22 @@ class Project(models.Model):
     later_check_percent = models.PositiveSmallIntegerField(default=5)
     blind_percent = models.PositiveSmallIntegerField(default=25)
     blind_after = models.PositiveIntegerField(default=100)
+    shared_percent = models.PositiveSmallIntegerField(default=0)
+    shared_by = models.PositiveSmallIntegerField(default=2)
+
+    viewer_role = 0
+    """Of the person that `get_project` fetched it for, so that pages can fit themselves to it."""
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def viewer_reviews(self) -> bool:
+        return self.viewer_role >= Role.REVIEWER
+
+    @property
+    def viewer_manages(self) -> bool:
+        return self.viewer_role >= Role.MANAGER
 
 
 class Membership(models.Model):
@@ -59,6 +73,16 @@ class Membership(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_membership")]
+
+
+class Invitation(models.Model):
+    """A link that lets one person in. Only its secret's digest is kept."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="invitations")
+    role = models.PositiveSmallIntegerField(choices=Role)
+    digest = models.CharField(max_length=64, unique=True)
+    made_by = models.ForeignKey(User, models.CASCADE, null=True)
+    expires_at = models.DateTimeField()
 
 
 class Label(models.Model):

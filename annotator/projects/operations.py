@@ -8,11 +8,10 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils.text import slugify
 
-from annotator.accounts.models import User
 from annotator.accounts.operations import Actor, require_admin
 from annotator.projects.access import require_role
 from annotator.projects.label_changes import add_labels
-from annotator.projects.models import Membership, Project, Role
+from annotator.projects.models import Project, Role
 from annotator.training.operations import request_suggestions, request_training
 from tagger.errors import TaggerError, quoted
 
@@ -70,17 +69,3 @@ def change_settings(actor: Actor, project: Project, language: str, **settings: A
 def set_guidelines(actor: Actor, project: Project, guidelines: str) -> None:
     require_role(actor, project, Role.MANAGER)
     Project.objects.filter(pk=project.pk).update(guidelines=guidelines)
-
-
-def add_member(actor: Actor, project: Project, user: User) -> None:
-    require_role(actor, project, Role.MANAGER)
-    Membership.objects.get_or_create(project=project, user=user)
-
-
-@transaction.atomic
-def set_members(actor: Actor, project: Project, users: Sequence[User]) -> None:
-    """Those left out lose their access, and their work stays."""
-    require_role(actor, project, Role.MANAGER)
-    project.memberships.exclude(user__in=users).delete()
-    for user in users:
-        add_member(actor, project, user)

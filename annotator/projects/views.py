@@ -18,10 +18,12 @@ from annotator.labelling.queries import state_counts, tally
 from annotator.pages import errors_shown_on, render_live, submitted
 from annotator.projects import demos, operations
 from annotator.projects.access import get_project, visible_projects
-from annotator.projects.forms import LANGUAGES, MembersForm, NewProjectForm, SettingsForm
+from annotator.projects.forms import LANGUAGES, NewProjectForm, SettingsForm
 from annotator.projects.labels import Labels
 from annotator.projects.models import Role
 from annotator.projects.status import status_of
+from annotator.review.acceptance import acceptance
+from annotator.review.comments import unread_comments
 from annotator.training import report
 from tagger.formats.options import split_names
 
@@ -69,7 +71,9 @@ def dashboard(request: SignedInRequest, slug: str) -> HttpResponse:
     flags = open_flags(request.user, project)
     context = {
         "project": project,
-        "may_manage": request.user.is_superuser,
+        "may_manage": project.viewer_manages,
+        "comments": unread_comments(request.user, project)[:_FLAGS_A_PAGE],
+        "acceptance": acceptance(project) if project.viewer_reviews else None,
         "language": LANGUAGES.get(project.language, project.language),
         "status": status,
         "states": state_counts(project),
@@ -92,20 +96,4 @@ def settings(request: SignedInRequest, slug: str) -> HttpResponse:
         operations.change_settings(request.user, project, **form.cleaned_data)
         messages.success(request, _("The settings are saved."))
         return redirect("settings", slug)
-    members = project.memberships.values_list("user", flat=True)
-    context = {
-        "project": project,
-        "form": form,
-        "members_form": MembersForm(initial={"annotators": list(members)}),
-    }
-    return render(request, "projects/settings.html", context)
-
-
-@require_POST
-def set_members(request: SignedInRequest, slug: str) -> HttpResponse:
-    project = get_project(request.user, slug, Role.MANAGER)
-    form = MembersForm(request.POST)
-    if form.is_valid():
-        operations.set_members(request.user, project, list(form.cleaned_data["annotators"]))
-        messages.success(request, _("The annotators are saved."))
-    return redirect("settings", slug)
+    return render(request, "projects/settings.html", {"project": project, "form": form})

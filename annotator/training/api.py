@@ -78,7 +78,7 @@ def cancel_training(request: SignedInRequest, slug: str) -> CancelledOut:
 @router.get("/projects/{slug}/jobs/{id}", response=JobOut)
 def job(request: SignedInRequest, slug: str, id: int) -> Job:
     """A job's progress, and its outcome or the reason that it failed."""
-    return get_object_or_404(get_project(request.user, slug, Role.MANAGER).jobs, pk=id)
+    return get_object_or_404(get_project(request.user, slug, Role.REVIEWER).jobs, pk=id)
 
 
 @router.delete("/projects/{slug}/jobs/{id}", response=CancelledOut)

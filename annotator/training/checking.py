@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from annotator.labelling.models import Revision
 from annotator.projects.labels import Labels
 from annotator.training.gold import CheckSet
 from annotator.training.live import predict_check_set
@@ -50,13 +51,32 @@ def score_model(model: TrainedModel, check: CheckSet, labels: Labels, progress: 
     confused = Counter(map(cell_of, model.mistakes))
     model.checked_on = len(check.rows)
     model.f1 = scores.overall.f1 if scores.overall.gold else None
+    counts = sentence_counts(check.gold, predicted)
     model.scores = scores.as_dict() | {
-        "interval": f1_interval(sentence_counts(check.gold, predicted)),
+        "interval": f1_interval(counts),
+        "by_sight": _by_sight(check, counts),
         "confused": [[*pair, count] for pair, count in confused.items()],
         "by_caution": {level: _at_caution(check, found, level) for level in CAUTION_LEVELS},
     }
     for label, interval in label_intervals(check.gold, predicted).items():
         model.scores["labels"][label] |= {"interval": interval, "id": labels.ids[label]}
+
+
+def _by_sight(check: CheckSet, counts: np.ndarray) -> dict[str, Any]:
+    """On the blind sentences, and on the others that people answered."""
+    work = Revision.objects.filter(sentence__in=check.rows, user__isnull=False, is_ruling=False)
+    answered, groups = set(work.values_list("sentence", flat=True)), {}
+    for name, blind in (("blind", True), ("shown", False)):
+        own = counts[
+            np.array([row.pk in answered and row.blind == blind for row in check.rows], bool)
+        ]
+        if own.any():
+            groups[name] = {
+                "sentences": len(own),
+                "f1": 2 * _half_f1(own),
+                "interval": f1_interval(own),
+            }
+    return groups
 
 
 def _at_caution(check: CheckSet, found: Sequence[Prediction], level: int) -> dict[str, Any]:

@@ -88,8 +88,10 @@ def cancel_training(user: User, project: Project) -> int:
 
 
 def cancel_job(user: User, project: Project, job_id: int) -> int:
-    require_role(user, project, Role.MANAGER)
-    return cancel_jobs(project.jobs.filter(pk=job_id))
+    jobs = project.jobs.filter(pk=job_id)
+    is_reviewers = jobs.filter(kind__in=[Job.Kind.AUDIT, Job.Kind.BULK]).exists()
+    require_role(user, project, Role.REVIEWER if is_reviewers else Role.MANAGER)
+    return cancel_jobs(jobs)
 
 
 @transaction.atomic

@@ -84,7 +84,7 @@ def _tagged_pieces(request: SignedInRequest, project: Project, text: str) -> lis
     found = operations.tag_texts(request.user, project, [sentence.text for sentence in sentences])
     pairs = zip(sentences, found, strict=True)
     spans = [Span(**span).moved(sentence.start) for sentence, own in pairs for span in own]
-    return marked_pieces(text, spans, {label.name: label for label in Labels(project).all})
+    return marked_pieces(text, spans, Labels(project).by_name)
 
 
 @require_POST

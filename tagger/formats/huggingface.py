@@ -78,9 +78,11 @@ def _tag_key(record: Record, word_key: str) -> str | None:
 def _document(source: Source, unspaced: bool, record: Record) -> Document:
     word_key = source.options.text_column or _word_key(record) or "tokens"
     tag_key = source.options.tag_column or _tag_key(record, word_key)
+    tag_key = None if tag_key == "annotators" else tag_key
     if not source.facts.columns:
         lists = {key: value for key, value in record.items() if _is_flat_list(value)}
         source.facts.columns = {key: " ".join(map(str, cells)) for key, cells in lists.items()}
+        source.facts.columns |= {"annotators": "…"} if "annotators" in record else {}
         source.facts.text_column, source.facts.tag_column = word_key, tag_key or ""
     words = as_list(record.pop(word_key, None), word_key)
     if strays := [word for word in words if not isinstance(word, str)]:
@@ -96,7 +98,7 @@ def _document(source: Source, unspaced: bool, record: Record) -> Document:
         case dict(answers) if answers and all(map(_is_flat_list, answers.values())):
             given = {name: spans(tags) for name, tags in record.pop("annotators").items()}
             if tag_key is None:
-                settle_answers(source, sentence, given)
+                settle_answers(source, sentence, given, keep_single=True)
             elif not source.options.ignore_labels:
                 sentence.answers = {n: settle(source, own, text) or [] for n, own in given.items()}
     if tag_key is not None:

@@ -52,14 +52,17 @@ def free_name(annotator: object, answers: Mapping[str, object]) -> str:
 
 
 def settle_answers(
-    source: Source, sentence: Sentence, answers: Mapping[str, Iterable[Span]]
+    source: Source,
+    sentence: Sentence,
+    answers: Mapping[str, Iterable[Span]],
+    keep_single: bool = False,
 ) -> None:
     """What all of a record's annotators agree on is its gold."""
     if source.options.ignore_labels or not answers:
         return
     given = {name: settle(source, own, sentence.text) or [] for name, own in answers.items()}
     first, *others = given.values()
-    sentence.answers = given if others else None
+    sentence.answers = given if others or keep_single else None
     if all(other == first for other in others):
         sentence.spans = first
         source.note("repeats", len(first) * len(others))

@@ -22,7 +22,7 @@ _NOTES = {
     "predictions": Message("Records with only predictions or partial labels, read as suggestions"),
     "unread": Message("Records with labels in a shape that is not known, kept only as metadata"),
     "cancelled": Message("Cancelled annotations and drafts left out"),
-    "disputed": Message("Records whose annotators disagree, which keep their answers but no gold"),
+    "disputed": Message("Records whose annotators disagree, which wait for review"),
     "empty": Message("Sentences whose record has no spans, read as having no entities"),
     "untouched": Message("Sentences in long runs of records with no spans, read as not labelled"),
     "side files": Message("Files passed over because they are empty, settings or a README"),

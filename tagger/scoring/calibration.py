@@ -28,7 +28,7 @@ class Calibration:
     @classmethod
     def fitted_to(cls, judged: np.ndarray) -> "Calibration":
         """Logistic regression on `outcomes`, which stays near the usual line while they are few."""
-        odds = np.array([(_log_odds(chance), 1.0) for chance in judged[:, 0]]).reshape(-1, 2)
+        odds = np.array([(log_odds(chance), 1.0) for chance in judged[:, 0]]).reshape(-1, 2)
         line = np.zeros(2)
         for _ in range(_NEWTON_STEPS):
             expected = 1 / (1 + np.exp(-odds @ line))
@@ -37,7 +37,7 @@ class Calibration:
         return cls(max(float(line[0]), _LEAST_SLOPE), float(line[1]))
 
     def apply(self, chance: float) -> float:
-        return 1 / (1 + exp(-self.slope * _log_odds(chance) - self.shift))
+        return 1 / (1 + exp(-self.slope * log_odds(chance) - self.shift))
 
 
 def outcomes(gold: Sequence[Sentence], predicted: Sequence[Sequence[Span]]) -> np.ndarray:
@@ -54,6 +54,6 @@ def calibration_error(gold: Sequence[Sentence], predicted: Sequence[Sequence[Spa
     return float(np.abs(np.bincount(bins, confidence - right)).sum() / max(len(right), 1))
 
 
-def _log_odds(chance: float) -> float:
+def log_odds(chance: float) -> float:
     chance = min(max(chance, _EDGE), 1 - _EDGE)
     return log(chance / (1 - chance))

@@ -11,7 +11,7 @@ from tagger.text.spans import Range, Span
 
 class PhraseMemory:
     def __init__(self, labelled: Sequence[Sentence]) -> None:
-        self._labelled = [_Matcher(sentence, sentence.spans or ()) for sentence in labelled]
+        self._labelled = [Matcher(sentence, sentence.spans or ()) for sentence in labelled]
         self._labels: dict[str, Counter[str]] = {}
         self._left_alone: dict[str, int] = {}
         for sentence in labelled:
@@ -21,7 +21,7 @@ class PhraseMemory:
 
     def add_matches(self, sentence: Sentence, spans: Sequence[Span]) -> list[Span]:
         """The spans, and the remembered phrases that fit between them, longest first."""
-        found, matcher = list(spans), _Matcher(sentence, spans)
+        found, matcher = list(spans), Matcher(sentence, spans)
         for phrase in sorted(
             (p for p in self._labels if p in sentence.text), key=len, reverse=True
         ):
@@ -41,7 +41,7 @@ class PhraseMemory:
         return label, count / (self._labels[phrase].total() + self._left_alone[phrase] + 1)
 
 
-class _Matcher:
+class Matcher:
     """Finds a phrase where it is whole tokens that no span has taken."""
 
     def __init__(self, sentence: Sentence, spans: Sequence[Span]) -> None:

@@ -10,7 +10,9 @@ from annotator.accounts.operations import add_user, issue_token
 from annotator.exchange.operations import ImportFile, ImportRequest, request_import
 from annotator.jobs.heartbeat import beat
 from annotator.jobs.runs import run_next
-from annotator.projects.operations import add_member, create_project
+from annotator.projects.members import add_member
+from annotator.projects.models import Role
+from annotator.projects.operations import create_project
 from tests.support import as_jsonl
 
 
@@ -40,6 +42,16 @@ class Caller:
     def skip(self, sentence):
         return self.call("PUT", f"/sentences/{sentence['id']}/skip", {})
 
+    def get(self, path, **query):
+        return self.client.get(f"/api/projects/news/{path}", query).json()
+
+    def found(self, **search):
+        return [one["text"] for one in self.get("sentences", **search)["sentences"]]
+
+    def to_review(self, queue="review", count=1):
+        path = f"/projects/news/review/next?queue={queue}&count={count}"
+        return self.call("POST", path).json()["sentences"]
+
     def label(self, gold, count):
         """Answer the next sentences from their gold, and return them as they were handed out."""
         spans, handed = {sentence.text: sentence.spans for sentence in gold}, []
@@ -62,9 +74,9 @@ def admin(project):
 
 @pytest.fixture
 def member(project):
-    def add(name):
+    def add(name, role=Role.ANNOTATOR):
         user = add_user(None, name, None)
-        add_member(None, project, user)
+        add_member(None, project, user, role)
         return Caller(user)
 
     return add

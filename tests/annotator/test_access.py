@@ -1,4 +1,4 @@
-"""Every route, as an admin, an annotator, an outsider and a stranger."""
+"""Every route, as each role, an outsider and a stranger."""
 
 import json
 import subprocess
@@ -11,43 +11,50 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver
 
 from annotator.accounts.operations import add_user, issue_token
-from annotator.models import Sentence
+from annotator.models import Revision, Sentence
+from annotator.projects.models import Role
 from tests.support import corpus
 
-MEMBERS, ADMINS, SITE_ADMINS, SIGNED_IN = "members", "admins", "site admins", "signed in"
+MEMBERS, REVIEWERS, MANAGERS, ADMINS, SIGNED_IN = (
+    "members",
+    "reviewers",
+    "managers",
+    "admins",
+    "all",
+)
 ROUTES = {
     ("GET", ""): SIGNED_IN,
-    ("GET", "new"): SITE_ADMINS,
-    ("GET", "people"): SITE_ADMINS,
-    ("POST", "demos/<str:slug>"): SITE_ADMINS,
+    ("GET", "new"): ADMINS,
+    ("GET", "people"): ADMINS,
+    ("POST", "demos/<str:slug>"): ADMINS,
     ("GET", "projects/<str:slug>/"): MEMBERS,
     ("GET", "projects/<str:slug>/label"): MEMBERS,
-    ("GET", "projects/<str:slug>/data"): ADMINS,
-    ("GET", "projects/<str:slug>/export"): ADMINS,
-    ("GET", "projects/<str:slug>/export/choices"): ADMINS,
-    ("POST", "projects/<str:slug>/uploads"): ADMINS,
-    ("GET", "projects/<str:slug>/uploads/<int:upload_id>"): ADMINS,
-    ("GET", "projects/<str:slug>/imports/<int:job_id>"): ADMINS,
-    ("GET", "projects/<str:slug>/settings"): ADMINS,
+    ("GET", "projects/<str:slug>/data"): MANAGERS,
+    ("GET", "projects/<str:slug>/export"): MANAGERS,
+    ("GET", "projects/<str:slug>/export/choices"): MANAGERS,
+    ("POST", "projects/<str:slug>/uploads"): MANAGERS,
+    ("GET", "projects/<str:slug>/uploads/<int:upload_id>"): MANAGERS,
+    ("GET", "projects/<str:slug>/imports/<int:job_id>"): MANAGERS,
+    ("GET", "projects/<str:slug>/settings"): MANAGERS,
     ("GET", "projects/<str:slug>/guide"): MEMBERS,
-    ("POST", "projects/<str:slug>/flags/<int:flag_id>/resolve"): ADMINS,
-    ("GET", "projects/<str:slug>/labels"): ADMINS,
-    ("POST", "projects/<str:slug>/labels/add"): ADMINS,
-    ("GET", "projects/<str:slug>/labels/<int:label_id>"): ADMINS,
-    ("POST", "projects/<str:slug>/labels/<int:label_id>/merge"): ADMINS,
-    ("POST", "projects/<str:slug>/labels/<int:label_id>/delete"): ADMINS,
-    ("POST", "projects/<str:slug>/labels/<int:label_id>/restore"): ADMINS,
-    ("POST", "projects/<str:slug>/train"): ADMINS,
-    ("POST", "projects/<str:slug>/train/cancel"): ADMINS,
-    ("POST", "projects/<str:slug>/models/<int:version>/live"): ADMINS,
-    ("POST", "projects/<str:slug>/members"): ADMINS,
-    ("POST", "projects/<str:slug>/jobs/<int:job_id>/cancel"): ADMINS,
-    ("GET", "projects/<str:slug>/models"): ADMINS,
-    ("GET", "projects/<str:slug>/models/<int:version>"): ADMINS,
-    ("GET", "projects/<str:slug>/models/<int:version>/download"): ADMINS,
-    ("POST", "projects/<str:slug>/caution"): ADMINS,
-    ("GET", "projects/<str:slug>/predictions.<str:format>"): ADMINS,
-    ("POST", "projects/<str:slug>/predictions"): ADMINS,
+    ("POST", "projects/<str:slug>/flags/<int:flag_id>/resolve"): REVIEWERS,
+    ("GET", "projects/<str:slug>/labels"): MANAGERS,
+    ("POST", "projects/<str:slug>/labels/add"): MANAGERS,
+    ("GET", "projects/<str:slug>/labels/<int:label_id>"): MANAGERS,
+    ("POST", "projects/<str:slug>/labels/<int:label_id>/merge"): MANAGERS,
+    ("POST", "projects/<str:slug>/labels/<int:label_id>/delete"): MANAGERS,
+    ("POST", "projects/<str:slug>/labels/<int:label_id>/restore"): MANAGERS,
+    ("POST", "projects/<str:slug>/train"): MANAGERS,
+    ("POST", "projects/<str:slug>/train/cancel"): MANAGERS,
+    ("POST", "projects/<str:slug>/models/<int:version>/live"): MANAGERS,
+    ("POST", "projects/<str:slug>/members"): MANAGERS,
+    ("POST", "projects/<str:slug>/jobs/<int:job_id>/cancel"): MANAGERS,
+    ("GET", "projects/<str:slug>/models"): MANAGERS,
+    ("GET", "projects/<str:slug>/models/<int:version>"): MANAGERS,
+    ("GET", "projects/<str:slug>/models/<int:version>/download"): MANAGERS,
+    ("POST", "projects/<str:slug>/caution"): MANAGERS,
+    ("GET", "projects/<str:slug>/predictions.<str:format>"): MANAGERS,
+    ("POST", "projects/<str:slug>/predictions"): MANAGERS,
     ("GET", "projects/<str:slug>/try"): MEMBERS,
     ("GET", "api/projects/<slug>"): MEMBERS,
     ("POST", "api/projects/<slug>/next"): MEMBERS,
@@ -62,25 +69,67 @@ ROUTES = {
     ("GET", "api/sentences/<id>/surroundings"): MEMBERS,
     ("POST", "api/sentences/<id>/split"): MEMBERS,
     ("POST", "api/sentences/<id>/join"): MEMBERS,
-    ("POST", "api/projects/<slug>/labels"): ADMINS,
-    ("POST", "api/projects/<slug>/train"): ADMINS,
-    ("DELETE", "api/projects/<slug>/train"): ADMINS,
-    ("GET", "api/projects/<slug>/jobs/<id>"): ADMINS,
-    ("DELETE", "api/projects/<slug>/jobs/<id>"): ADMINS,
-    ("GET", "api/projects/<slug>/models"): ADMINS,
-    ("GET", "api/projects/<slug>/models/<version>/download"): ADMINS,
-    ("PUT", "api/projects/<slug>/live"): ADMINS,
-    ("GET", "api/projects/<slug>/predictions"): ADMINS,
-    ("POST", "api/projects/<slug>/predictions"): ADMINS,
-    ("GET", "api/projects/<slug>/export"): ADMINS,
-    ("POST", "api/projects/<slug>/preview"): ADMINS,
-    ("POST", "api/projects/<slug>/imports"): ADMINS,
-    ("GET", "api/projects/<slug>/imports"): ADMINS,
-    ("GET", "api/projects/<slug>/imports/<id>"): ADMINS,
-    ("DELETE", "api/projects/<slug>/imports/<id>"): ADMINS,
-    ("POST", "projects/<str:slug>/imports/<int:job_id>/undo"): ADMINS,
+    ("POST", "api/projects/<slug>/labels"): MANAGERS,
+    ("POST", "api/projects/<slug>/train"): MANAGERS,
+    ("DELETE", "api/projects/<slug>/train"): MANAGERS,
+    ("GET", "api/projects/<slug>/jobs/<id>"): REVIEWERS,
+    ("DELETE", "api/projects/<slug>/jobs/<id>"): MANAGERS,
+    ("GET", "api/projects/<slug>/models"): MANAGERS,
+    ("GET", "api/projects/<slug>/models/<version>/download"): MANAGERS,
+    ("PUT", "api/projects/<slug>/live"): MANAGERS,
+    ("GET", "api/projects/<slug>/predictions"): MANAGERS,
+    ("POST", "api/projects/<slug>/predictions"): MANAGERS,
+    ("GET", "accounts/password"): SIGNED_IN,
+    ("POST", "people/<int:user_id>"): ADMINS,
+    ("GET", "projects/<str:slug>/members"): MANAGERS,
+    ("POST", "projects/<str:slug>/browse/assign"): MANAGERS,
+    ("GET", "projects/<str:slug>/team"): REVIEWERS,
+    ("GET", "projects/<str:slug>/review"): REVIEWERS,
+    ("GET", "projects/<str:slug>/browse"): REVIEWERS,
+    ("GET", "projects/<str:slug>/browse/change"): REVIEWERS,
+    ("GET", "projects/<str:slug>/entities"): REVIEWERS,
+    ("POST", "projects/<str:slug>/review/mistakes"): REVIEWERS,
+    ("POST", "projects/<str:slug>/review/phrases"): REVIEWERS,
+    ("POST", "projects/<str:slug>/changes/<int:change_id>/undo"): REVIEWERS,
+    ("POST", "projects/<str:slug>/comments/<int:comment_id>/read"): MEMBERS,
+    ("GET", "projects/<str:slug>/sentences/<int:sentence_id>"): MEMBERS,
+    ("POST", "projects/<str:slug>/sentences/<int:sentence_id>"): REVIEWERS,
+    ("GET", "api/projects/<slug>/sentences"): REVIEWERS,
+    ("GET", "api/projects/<slug>/team"): REVIEWERS,
+    ("GET", "api/projects/<slug>/phrases"): REVIEWERS,
+    ("GET", "api/projects/<slug>/changes"): REVIEWERS,
+    ("GET", "api/projects/<slug>/members"): REVIEWERS,
+    ("POST", "api/projects/<slug>/review/next"): REVIEWERS,
+    ("POST", "api/projects/<slug>/mistakes"): REVIEWERS,
+    ("POST", "api/projects/<slug>/phrases/dismissed"): REVIEWERS,
+    ("POST", "api/projects/<slug>/changes/preview"): REVIEWERS,
+    ("POST", "api/projects/<slug>/changes"): REVIEWERS,
+    ("DELETE", "api/projects/<slug>/changes/<id>"): REVIEWERS,
+    ("POST", "api/projects/<slug>/assignments"): MANAGERS,
+    ("GET", "api/projects/<slug>/comments"): MEMBERS,
+    ("PUT", "api/projects/<slug>/comments/<id>/read"): MEMBERS,
+    ("GET", "api/sentences/<id>/history"): MEMBERS,
+    ("POST", "api/sentences/<id>/history/<revision>/restore"): REVIEWERS,
+    ("PUT", "api/projects/<slug>/members/<name>"): MANAGERS,
+    ("DELETE", "api/projects/<slug>/members/<name>"): MANAGERS,
+    ("GET", "api/projects/<slug>/invitations"): MANAGERS,
+    ("POST", "api/projects/<slug>/invitations"): MANAGERS,
+    ("DELETE", "api/projects/<slug>/invitations/<id>"): MANAGERS,
+    ("PUT", "api/projects/<slug>/sharing"): MANAGERS,
+    ("GET", "api/users"): ADMINS,
+    ("PUT", "api/users/<name>"): ADMINS,
+    ("POST", "api/users/<name>/reset"): ADMINS,
+    ("GET", "api/projects/<slug>/export"): MANAGERS,
+    ("POST", "api/projects/<slug>/preview"): MANAGERS,
+    ("POST", "api/projects/<slug>/imports"): MANAGERS,
+    ("GET", "api/projects/<slug>/imports"): MANAGERS,
+    ("GET", "api/projects/<slug>/imports/<id>"): MANAGERS,
+    ("DELETE", "api/projects/<slug>/imports/<id>"): MANAGERS,
+    ("POST", "projects/<str:slug>/imports/<int:job_id>/undo"): MANAGERS,
+    ("PUT", "api/password"): SIGNED_IN,
 }
 PUBLIC = {"accounts/login/", "accounts/logout/", "accounts/setup/<str:code>", "appearance"}
+PUBLIC |= {"join/<str:secret>", "accounts/reset/<str:uidb64>/<str:token>"}
 API_DOCS = {"api/", "api/docs", "api/openapi.json"}
 BODY = {
     "spans": [],
@@ -89,14 +138,17 @@ BODY = {
     "version": 1,
     "offset": 4,
     "comment": "",
-    "name": "PER",
+    "text": "a",
 }
+BODY |= {"search": {}, "edit": {"action": "remove", "text": "Oslo"}, "percent": 0, "active": True}
+BODY |= {"name": "other", "old": "long enough", "new": "longer still"}
 ALLOWED = "allowed"
+_RANKS = [MEMBERS, REVIEWERS, MANAGERS, ADMINS]
 EXPECTED = {
-    "admin": dict.fromkeys([MEMBERS, ADMINS, SITE_ADMINS, SIGNED_IN], ALLOWED),
-    "annotator": {MEMBERS: ALLOWED, ADMINS: 403, SITE_ADMINS: 403, SIGNED_IN: ALLOWED},
-    "outsider": {MEMBERS: 404, ADMINS: 404, SITE_ADMINS: 403, SIGNED_IN: ALLOWED},
+    role: {SIGNED_IN: ALLOWED} | {a: ALLOWED if n <= rank else 403 for n, a in enumerate(_RANKS)}
+    for rank, role in enumerate(["annotator", "reviewer", "manager", "admin"])
 }
+EXPECTED["outsider"] = dict.fromkeys(_RANKS, 404) | {ADMINS: 403, SIGNED_IN: ALLOWED}
 
 
 def routes(patterns, prefix=""):
@@ -110,14 +162,21 @@ def test_every_route_is_in_the_table():
 
 
 @pytest.mark.parametrize("role", [*EXPECTED, "stranger"])
-def test_each_role_reaches_only_what_it_may(role, project, admin, ann, upload, work):
+def test_each_role_reaches_only_what_it_may(role, project, admin, member, upload, work):
     upload("One left. Two came. Three stayed.")
-    flag = Sentence.objects.first().flags.create(project=project, user=ann.user)
+    other = member("other").user
+    flag = Sentence.objects.first().flags.create(project=project, user=other)
+    change = project.changes.create(user=other, edit={}, search={})
     job = upload(corpus(12))
     work(["loop"])
     admin.call("POST", "/projects/news/predictions")
     work(["long"])
-    users = {"admin": admin.user, "annotator": ann.user, "outsider": add_user(None, "out", None)}
+    users = {one.name.lower(): member(one.name, one).user for one in Role}
+    users |= {"admin": admin.user, "outsider": add_user(None, "out", None)}
+    if role in users:
+        users[role].set_password(BODY["old"])
+        users[role].save()
+    gold = Revision.objects.first()
     pages = Client()
     if role in users:
         pages.force_login(users[role])
@@ -134,19 +193,27 @@ def test_each_role_reaches_only_what_it_may(role, project, admin, ann, upload, w
             "<int:version>": 1,
             "<version>": 1,
             "<int:job_id>": job.pk,
-            "<id>": job.pk
-            if "jobs" in route or "imports" in route
-            else Sentence.objects.exclude(state="retired").first().pk,
+            "<id>/history/<revision>": f"{gold.sentence_id}/history/{gold.pk}",
+            "changes/<id>": f"changes/{change.pk}",
+            "sentences/<id>": f"sentences/{Sentence.objects.exclude(state='retired').first().pk}",
+            "<id>": job.pk,
+            "<int:change_id>": change.pk,
+            "<int:comment_id>": 1,
+            "<int:sentence_id>": gold.sentence_id,
+            "<int:user_id>": other.pk,
+            "<name>": "other",
             "<int:upload_id>": 1,
             "<int:flag_id>": flag.pk,
         }.items():
             path = path.replace(part, str(value))
-        if method == "POST" and route.endswith(("/imports", "/preview")):
+        if method == "POST" and route.endswith((">/imports", ">/preview")):
             response = api.post(path, {"files": SimpleUploadedFile("a.txt", b"Hello.")})
         elif route.startswith("api/"):
             response = api.generic(method, path, json.dumps(BODY), "application/json")
         else:
-            response = pages.generic(method, path)
+            response = (
+                pages.post(path, {"revision": gold.pk}) if method == "POST" else pages.get(path)
+            )
         if role == "stranger":
             sent_away = response.headers.get("Location", "").startswith("/accounts/login/")
             assert response.status_code == 401 if route.startswith("api/") else sent_away, path

@@ -59,12 +59,18 @@ function settle() {
   if (work.outbox.waiting.length || !trail.current) session.sync();
   else session.lookAround();
   const place = session.mode === "document" && trail.current ? `?sentence=${trail.current.sentence.id}` : "";
-  const query = session.mode === "revisit" ? "?revisit" : place;
+  const query = session.mode === "revisit" ? "?revisit" : session.queue ? `?${session.queue}` : place;
   if (query !== location.search) history.replaceState(null, "", location.pathname + query);
 }
 
 listenToKeys(session, display, actions, act);
 listenToPointer(session, display, actions, act);
+byId("answers").addEventListener("click", ({ target }) => {
+  const row = /** @type {Element} */ (target).closest("[data-answer]");
+  if (!row) return;
+  act(() => actions.takeAnswer(Number(row.getAttribute("data-answer"))));
+  byId("sentence").focus({ preventScroll: true });
+});
 for (const type of ["resize", "scroll"]) addEventListener(type, () => display.menu && redraw(), { capture: true });
 addEventListener("online", () => session.sync());
 addEventListener("beforeunload", (event) => {

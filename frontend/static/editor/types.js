@@ -7,7 +7,7 @@
 /** @typedef {1 | -1} Step */
 /** @typedef {{id: number, name: string, key: string, colour: number, description: string}} Label */
 /** @typedef {{revision: number, spans: Span[] | null, label_set?: number}} Annotation Null spans are a skip. */
-/** @typedef {"queue" | "document" | "revisit"} Mode Where the next sentences come from. */
+/** @typedef {"queue" | "document" | "revisit" | "review"} Mode Where the next sentences come from. */
 /** @typedef {{id: number, document: number, text: string, state: string, spans: Span[]}} Passage */
 
 /**
@@ -24,7 +24,18 @@
  * @property {Span[]} rivals Spans that the model passed over.
  * @property {Annotation | null} annotation
  * @property {string[]} missing_labels
- * @property {string | null} flag
+ * @property {string | null} flag In review, the reviewer's comment.
+ * @property {Review | null} [review]
+ */
+
+/**
+ * What a reviewer is shown. The suggestions are then the proposal.
+ * @typedef {object} Review
+ * @property {"review" | "mistakes" | "search"} queue
+ * @property {number} as_of
+ * @property {Span[] | null} gold
+ * @property {{name: string, spans: Span[], reliability: number | null}[]} answers
+ * @property {{name: string, comment: string}[]} flags
  */
 
 /**
@@ -46,6 +57,7 @@
  * @property {string} storagePrefix
  * @property {number} held
  * @property {Mode} mode
+ * @property {string} queue In review, the query that names the queue.
  * @property {boolean} mayManage
  * @property {Project} project
  * @property {Sentence[]} upcoming

@@ -33,3 +33,30 @@ def test_the_secret_key_is_generated_once_and_kept_private(tmp_path):
     assert len(key) > 50
     assert secret_key(tmp_path) == key
     assert stat.S_IMODE((tmp_path / "secret_key").stat().st_mode) == 0o600
+
+
+def test_an_invitation_lets_one_person_in_with_its_role(admin, client):
+    link = admin.call("POST", "/projects/news/invitations", {"role": "reviewer"}).json()["link"]
+    assert "too short" in client.post(link, {"username": "eve", "password": "short"}).text
+    assert (
+        client.post(link, {"username": "eve", "password": "long enough"}).url == "/projects/news/"
+    )
+    assert client.get("/projects/news/review").status_code == 200
+    client.logout()
+    assert client.post(link, {"username": "mal", "password": "long enough"}).status_code == 404
+    assert admin.get("members") == [{"name": "eve", "role": "reviewer", "active": True}]
+
+
+def test_a_password_is_reset_through_an_admins_link_and_changed_by_its_owner(admin, ann, client):
+    link = admin.call("POST", "/users/ann/reset").json()["link"]
+    client.post(
+        client.get(link).url, dict.fromkeys(["new_password1", "new_password2"], "long enough")
+    )
+    assert "has been used" in client.get(link, follow=True).text
+    assert (
+        "not your present"
+        in client.post("/accounts/password", {"old": "x", "new": "longer still"}).text
+    )
+    client.post("/accounts/password", {"old": "long enough", "new": "longer still"})
+    assert client.get("/projects/news/").status_code == 200
+    assert client.login(username="ann", password="longer still")

@@ -1,4 +1,3 @@
-import json
 import os
 
 import pytest
@@ -10,7 +9,6 @@ from annotator.exchange.operations import ImportFile, ImportRequest, request_imp
 from annotator.jobs.operations import cancel_jobs
 from annotator.models import Document, Import, Job, Revision, Sentence
 from tagger.formats import writing
-from tagger.text.spans import Span
 from tests.annotator.exchange.support import export_of, export_text
 from tests.support import as_jsonl, corpus, marked, sentences_in
 
@@ -97,15 +95,6 @@ def test_undo_removes_an_import_and_its_labels_but_nobodys_work(project, admin, 
     ]
     assert not Job.objects.filter(state="failed").exists()
     assert upload("One left. Two came. Three stayed.").report.imported == 3
-
-
-def test_annotators_who_disagreed_in_a_file_leave_the_sentence_to_be_labelled(project, ann, upload):
-    tags = {"a": ["B-PER", "O"], "b": ["O", "O"]}
-    upload(json.dumps({"tokens": ["Ada", "left"], "annotators": tags}))
-    (sentence,) = ann.next()
-    assert ann.save(sentence, [Span(0, 3, "PER")]).status_code == 200
-    (gold,) = sentences_in(export_text(project, format="jsonl", answers=True))
-    assert {name: len(spans) for name, spans in gold.answers.items()} == {"a": 1, "b": 0, "ann": 1}
 
 
 def test_a_new_label_is_added_or_refused_as_asked(upload):

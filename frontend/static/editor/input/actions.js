@@ -6,7 +6,8 @@
 import { gettext } from "../language.js";
 import { doubts, nearMisses } from "../state/advice.js";
 import { extended, nextOf, nextStop, withEdgeMoved } from "../state/cursor.js";
-import { coincide, markIn } from "../state/spans.js";
+import { asSuggested, coincide, markIn } from "../state/spans.js";
+import { readingsOf } from "../view/answers.js";
 import { byId } from "../view/elements.js";
 import { openFlag, openKeys, refreshGuide } from "./panels.js";
 
@@ -93,6 +94,8 @@ export function actionsOf(session, display) {
     nextReading(step = 1) {
       if (trail.current?.sentence.alternatives.length) work.edit((draft) => draft.stepReading(step));
     },
+    /** @param {number} index */
+    takeAnswer: (index) => work.edit((draft) => Object.assign(draft, { marks: asSuggested(readingsOf(draft)[index].spans), selection: null })),
     findLabel() {
       display.menu = { typed: "", active: 0, typing: true };
       session.changed();

@@ -48,6 +48,7 @@ export class Session {
     this.trail = this.work.trail;
     this.held = start.held;
     this.mode = start.mode;
+    this.queue = start.queue;
     this.mayManage = start.mayManage;
     this.send = send;
     this.changed = changed;
@@ -73,11 +74,12 @@ export class Session {
   #refill = coalesced(async () => {
     const { work, trail } = this;
     const [turns, answers, waiting] = [this.#turns, work.answers, work.outbox.waiting.length];
-    const query = new URLSearchParams({ count: `${Math.min(1000, this.held + Math.max(this.#seenOfHeld, waiting))}` });
+    const query = new URLSearchParams(this.queue);
+    query.set("count", `${Math.min(1000, this.held + Math.max(this.#seenOfHeld, waiting))}`);
     const frontier = trail.seen.at(-1)?.sentence.id;
-    if (this.mode === "document" && frontier) query.set("after", `${frontier}`);
+    if ((this.mode === "document" || query.get("queue") === "search") && frontier) query.set("after", `${frontier}`);
     if (this.mode === "revisit") query.set("revisit", "true");
-    const { status, body } = await this.send("POST", `${this.path}/next?${query}`);
+    const { status, body } = await this.send("POST", `${this.path}/${this.mode === "review" ? "review/" : ""}next?${query}`);
     this.status = status;
     if (status === 200 && turns === this.#turns) {
       if (answers === work.answers && !waiting) trail.freshPhrases.clear();
@@ -121,6 +123,7 @@ export class Session {
 
   /** @param {Mode} mode */
   setMode(mode) {
+    if (this.mode === "review") return;
     const draft = this.trail.current ?? this.trail.seen.at(-1);
     this.mode = mode;
     if (mode === "document" && draft) this.#goOnFrom(draft);

@@ -107,7 +107,7 @@ export class Trail {
     for (const { id, suggestions, alternatives } of held) {
       const shown = seen.get(id);
       // A sentence that was opened before the model had read it gets that reading on request.
-      if (shown && suggestions.length && !shown.suggestions.length && !shown.alternatives.length) {
+      if (shown && !shown.review && suggestions.length && !shown.suggestions.length && !shown.alternatives.length) {
         shown.alternatives = [{ spans: suggestions }, ...alternatives];
       }
     }
@@ -139,7 +139,7 @@ export class Trail {
   /** @param {Sentence} sentence */
   #withFreshPhrases(sentence) {
     const phrases = [...this.freshPhrases].filter(([phrase]) => sentence.text.includes(phrase));
-    if (!phrases.length || sentence.blind || sentence.annotation?.spans) return sentence;
+    if (!phrases.length || sentence.blind || sentence.review || sentence.annotation?.spans) return sentence;
     const text = new SentenceText(sentence);
     /** @type {Span[]} */
     const offered = phrases

@@ -10,6 +10,9 @@ import { Trail } from "./trail.js";
 
 /** @typedef {{kind: "replaced" | "refused" | "gone", reason?: string, draft?: Draft, spans?: Span[]}} Trouble */
 
+/** @type {(sentence: Sentence) => object | undefined} What tells the server that a reviewer is deciding. */
+const reviewOf = ({ review }) => (review ? { queue: review.queue, as_of: review.as_of } : undefined);
+
 export class Work {
   /** @type {Trouble | null} */
   trouble = null;
@@ -107,7 +110,7 @@ export class Work {
   flag(draft, comment) {
     draft.sentence.flag = comment;
     draft.comment = null;
-    this.outbox.add({ sentence: draft.sentence, kind: "flag", body: { comment } });
+    this.outbox.add({ sentence: draft.sentence, kind: "flag", body: { comment, review: reviewOf(draft.sentence) } });
     this.trail.keep(draft);
   }
 
@@ -182,6 +185,7 @@ export class Work {
       suggestions: sentence.suggestions,
       revision: sentence.annotation?.revision ?? 0,
       label_set: labelSet,
+      review: reviewOf(sentence),
       active_ms: Math.round(draft.activeMs),
     };
     this.outbox.add({ sentence, kind, body });

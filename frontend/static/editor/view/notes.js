@@ -69,11 +69,12 @@ function selectionNote(draft) {
  * @returns {(Note | false)[]}
  */
 function sentenceNotes(draft) {
-  const { annotation, blind, alternatives, flag, missing_labels: missing } = draft.sentence;
+  const { annotation, blind, alternatives, flag, review, missing_labels: missing } = draft.sentence;
   const unsure = doubts(draft).length;
   const reading = { number: draft.reading + 1, total: alternatives.length + 1 };
   return [
-    flag !== null && { text: gettext("Flagged. {comment}", { comment: flag }), warns: true },
+    flag !== null && { text: review ? gettext("Your comment: {comment}", { comment: flag }) : gettext("Flagged. {comment}", { comment: flag }), warns: true },
+    Boolean(review) && !annotation && !draft.edited && { text: proposalNote(review?.queue, review?.gold) },
     missing.length > 0 && { text: gettext("Added since this was answered: {labels}.", { labels: missing.join(", ") }), warns: true },
     annotation !== null && !missing.length && { text: standing(draft) },
     blind && !annotation && { text: gettext("No suggestions for this one: a few sentences are labelled unaided, to score the model fairly.") },
@@ -86,4 +87,10 @@ function sentenceNotes(draft) {
 function standing({ sentence, edited }) {
   if (!sentence.annotation?.spans) return gettext("You skipped this sentence.");
   return edited ? gettext("Enter saves your changes.") : gettext("You have saved this sentence. You can still change it.");
+}
+
+/** @type {(queue?: string, gold?: unknown) => string} */
+function proposalNote(queue, gold) {
+  if (queue === "mistakes") return gettext("This is the proposed fix. Enter accepts it, and S keeps the gold.");
+  return gold ? gettext("This is the gold. Enter confirms it.") : gettext("This is the proposed resolution. Enter accepts it.");
 }

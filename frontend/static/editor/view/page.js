@@ -3,6 +3,7 @@
 /** @import {Chosen, Display} from "../types.js" */
 /** @import {Draft} from "../state/draft.js" */
 /** @import {Session} from "../state/session.js" */
+import { drawAnswers } from "./answers.js";
 import { drawContext } from "./context.js";
 import { byId, fill, labelButton, show } from "./elements.js";
 import { edgeBoxes } from "./geometry.js";
@@ -36,6 +37,7 @@ export function draw(session, display) {
     const shifted = drawContext(session, draft);
     drawSentence(draft, labels);
     if (display.tags) drawTags(draft, labels);
+    drawAnswers(draft, labels);
     drawNotes(draft, display.hint);
     reveal(draft, shifted, session.mode === "document");
   } else {

@@ -51,17 +51,18 @@ export function drawEnding(session, hint) {
   const { project, outbox } = session.work;
   const left = project.sentences - project.done;
   const finished = session.exhausted && !outbox.waiting.length && session.status === 200;
-  const [title, reason] = finished ? farewell(session.mode === "revisit", left) : wait(session.status);
+  const [title, reason] = finished ? farewell(session.mode, left) : wait(session.status);
   setText("ending-title", title);
   setText("ending-reason", hint || reason);
-  show("skipped", finished && left && session.mode !== "revisit");
+  show("skipped", finished && left && ["queue", "document"].includes(session.mode));
   show("go-on", finished && session.mode === "revisit");
   show("finished", finished);
 }
 
-/** @type {(revisiting: boolean, left: number) => string[]} */
-function farewell(revisiting, left) {
-  if (revisiting) return [gettext("Nothing is left to look at again"), gettext("You have been through your earlier answers.")];
+/** @type {(mode: string, left: number) => string[]} */
+function farewell(mode, left) {
+  if (mode === "review") return [gettext("Nothing is left in this queue"), gettext("Colleagues may still hold some sentences.")];
+  if (mode === "revisit") return [gettext("Nothing is left to look at again"), gettext("You have been through your earlier answers.")];
   if (!left) return [gettext("Every sentence is done"), gettext("Thank you. The gold is ready to be exported.")];
   return [gettext("Nothing is left for you"), gettext("{left} without gold: skipped, in dispute or with a colleague.", { left })];
 }

@@ -1,0 +1,1 @@
+"""Making sure of the gold: search, agreement, review, likely mistakes and bulk changes."""
