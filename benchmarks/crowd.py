@@ -1,15 +1,19 @@
 """The proposed resolution on real crowd answers, beside token majority vote and Dawid-Skene."""
 
+import tempfile
 from collections import Counter
 
 import numpy as np
 
 import tagger
 from benchmarks import corpora
+from benchmarks.installation import Installation, wait_for
 from benchmarks.table import print_header, print_row
 from tagger.scoring.consensus import Consensus
 from tagger.scoring.scores import score
 from tagger.text.schemes import parse_tag, spans_to_bio, tags_to_spans
+
+FILE = corpora.FOLDER / "crowd" / "crowd.jsonl"
 
 
 def votes_of(sentence):
@@ -49,14 +53,40 @@ def by_token(method, sentences):
     return [tags_to_spans([parse_tag(next(tags)) for _ in s.tokens], s.tokens) for s in sentences]
 
 
+def in_disputes(sentence, consensus):
+    first, *others = sentence.answers.values()
+    return first if all(other == first for other in others) else consensus.propose(sentence)
+
+
+def as_reviewed():
+    """Import the answers, accept every proposal in the review queue, and export."""
+    with tempfile.TemporaryDirectory() as folder:
+        site = Installation(folder)
+        site.run("user", "add", "ada", "--admin")
+        site.run("import", "crowd", FILE, "--tag-column", "annotators")
+        with site.serving("--no-workers"):
+            client = site.client("ada")
+            with site.running("worker", "--queues", "files"):
+                wait_for(lambda: not client.get("/projects/crowd/team").json()["stale"])
+            while batch := client.post("/projects/crowd/review/next?count=200").json()["sentences"]:
+                for one in batch:
+                    decision = {"spans": one["suggestions"], "review": one["review"]}
+                    client.put(
+                        f"/sentences/{one['id']}/annotation", json=decision
+                    ).raise_for_status()
+        exported = corpora.documents_in(site.run("export", "crowd", "--format", "jsonl").stdout)
+    return [document.sentences[0].spans for document in exported]
+
+
 def main():
-    sentences = tagger.read(corpora.FOLDER / "crowd" / "crowd.jsonl")
+    sentences = tagger.read(FILE)
     consensus = Consensus.learned_from(sentences)
     print_header("method", "precision", "recall", "F1", "F1 after the first 2,000")
     for name, spans in (
         ("token majority vote", by_token(majority, sentences)),
         ("Dawid-Skene", by_token(dawid_skene, sentences)),
-        ("proposed resolution", list(map(consensus.propose, sentences))),
+        ("the review queue's proposals", as_reviewed()),
+        ("had only disputes been reviewed", [in_disputes(one, consensus) for one in sentences]),
     ):
         whole, rest = (score(sentences[n:], spans[n:]).overall for n in (0, 2000))
         print_row(

@@ -1,4 +1,4 @@
-"""Import and export over HTTP, beside running peers; and labelling during a large import.
+"""Import, export and search over HTTP, beside running peers; and labelling during a large import.
 
 Each tool gets the same sentences in its own format, and its export must hold the same spans.
 Spanloop runs only its file worker, since the peers train nothing.
@@ -14,6 +14,7 @@ from itertools import count, cycle, islice
 from pathlib import Path
 from statistics import median, quantiles
 from threading import Event, Thread
+from timeit import repeat
 
 import tagger
 from benchmarks import corpora
@@ -23,6 +24,7 @@ from benchmarks.table import print_header, print_row
 from tagger import Sentence, Span
 
 LABELS = ["LOC", "MISC", "ORG", "PER"]
+SEARCHED = ["Germany", "Zagreb", "xyzzy"]
 _AWKWARD = [
     Sentence("😀 Paris and London", [Span(2, 7, "LOC"), Span(12, 18, "LOC")]),
     Sentence("𠮷田在北京买了iPhone15", [Span(0, 2, "PER"), Span(3, 5, "LOC"), Span(7, 13, "MISC")]),
@@ -54,6 +56,9 @@ class Spanloop:
     def export(self, project):
         return self.client.get(f"/projects/{project}/export?format={self.format}").content
 
+    def search(self, project, text):
+        self.client.get(f"/projects/{project}/sentences", params={"q": text, "total": True})
+
     def peak_megabytes(self):
         states = (Path(f"/proc/{process.pid}/status").read_text() for process in self.processes)
         return [int(re.search(r"VmHWM:\s*(\d+)", state)[1]) >> 10 for state in states]
@@ -63,7 +68,7 @@ class Spanloop:
 def spanloop():
     with tempfile.TemporaryDirectory() as folder:
         site = Installation(folder)
-        site.run("user", "add", "ada", "--admin")
+        site.run("user", "add", "ada", "--admin", "--password-stdin", input="long enough")
         with (
             site.serving("--no-workers") as web,
             site.running("worker", "--queues", "files") as worker,
@@ -75,6 +80,10 @@ def workload(size, corpus):
     """The corpus again and again, with a number that makes each sentence a new one."""
     repeated = islice(cycle(corpora.load(corpus, "train")), size)
     return [Sentence(f"{one.text} {number}", one.spans) for number, one in enumerate(repeated)]
+
+
+def milliseconds(work, *arguments, times=7):
+    return 1000 * median(repeat(lambda: work(*arguments), number=1, repeat=times))
 
 
 def round_trip(tool, sentences):
@@ -89,16 +98,24 @@ def round_trip(tool, sentences):
         file.write(exported)
         file.flush()
         again = {one.text: one.spans for one in tagger.read(file.name, empty="gold")}
-    return *seconds, sum(again.get(one.text) != one.spans for one in sentences)
+    searches = (milliseconds(tool.search, project, text) for text in SEARCHED)
+    return *seconds, sum(again.get(one.text) != one.spans for one in sentences), *searches
 
 
 def side_by_side(tools, sizes, corpus):
-    print_header("sentences", "tool", "import, s", "export, s", "sentences that came back changed")
+    print_header(
+        "sentences",
+        "tool",
+        "import, s",
+        "export, s",
+        "came back changed",
+        *(f"find {text}, ms" for text in SEARCHED),
+    )
     for size in [len(_AWKWARD), *sizes]:  # the first also warms each tool up
         sentences = workload(size, corpus) if size in sizes else _AWKWARD
         for tool in tools:
-            taken, given, changed = round_trip(tool, sentences)
-            print_row(f"{size:,}", tool.name, f"{taken:.2f}", f"{given:.2f}", changed)
+            taken, given, *others = round_trip(tool, sentences)
+            print_row(f"{size:,}", tool.name, f"{taken:.2f}", f"{given:.2f}", *others)
 
 
 def label_until(tool, project, stop, seconds):

@@ -1,5 +1,6 @@
 """A running Label Studio or doccano, through the requests that its own pages make."""
 
+import json
 import os
 
 import httpx
@@ -47,6 +48,16 @@ class LabelStudio(_Peer):
     def export(self, project, kind="JSON"):
         return self.client.get(f"/api/projects/{project}/export?exportType={kind}").content
 
+    def search(self, project, text):
+        wanted = {
+            "filter": "filter:tasks:data.text",
+            "operator": "contains",
+            "type": "String",
+            "value": text,
+        }
+        query = json.dumps({"filters": {"conjunction": "and", "items": [wanted]}})
+        self.client.get("/api/tasks", params={"project": project, "page_size": 30, "query": query})
+
 
 class Doccano(_Peer):
     name = format = "doccano"
@@ -77,6 +88,9 @@ class Doccano(_Peer):
         )
         job = self._finished(self.client.post(address, json=wanted))
         return self.client.get(address, params={"taskId": job}).content
+
+    def search(self, project, text):
+        self.client.get(f"/v1/projects/{project}/examples", params={"limit": 10, "q": text})
 
     def _finished(self, response):
         job = response.json()["task_id"]

@@ -50,6 +50,7 @@ class Proposal(models.Model):
     survey = models.ForeignKey(Survey, models.CASCADE, related_name="proposals")
     sentence = models.ForeignKey(Sentence, models.DO_NOTHING, db_constraint=False, related_name="+")
     spans = models.JSONField()
+    doubts_gold = models.BooleanField()
 
 
 class Suspect(models.Model):

@@ -31,6 +31,18 @@ def flagged(project: Project) -> QuerySet[Sentence]:
     return published_sentences(project).filter(pk__in=flags.values("sentence"))
 
 
+def doubted(project: Project) -> QuerySet[Sentence]:
+    """Gold that one person gave, or all agreed on, against how the team marks it elsewhere."""
+    survey = latest_survey(project)
+    doubts = Proposal.objects.filter(survey=survey or 0, doubts_gold=True)
+    unchanged = doubts.filter(
+        sentence__gold_at__lte=F("survey__created_at"), sentence__source__published=True
+    )
+    return Sentence.objects.filter(pk__in=unchanged.values("sentence")).exclude(
+        suspect__dismissed=True
+    )
+
+
 def open_suspects(project: Project) -> QuerySet[Suspect]:
     """Not those whose gold has been changed or confirmed since."""
     return project.suspects.filter(
@@ -51,7 +63,11 @@ def next_to_review(
         found = [suspect.sentence for suspect in suspects[:count]]
     else:
         if queue == "review":
-            parts = [flagged(project), sentences_in(project, Sentence.State.DISPUTED)]
+            parts = [
+                flagged(project),
+                sentences_in(project, Sentence.State.DISPUTED),
+                doubted(project),
+            ]
         else:
             place = Sentence.objects.filter(pk=after or 0, project=project).values_list(
                 "position", flat=True
@@ -129,6 +145,7 @@ class _Proposer:
         people = survey.reliabilities if survey else {}
         self._consensus = Consensus({name: Reliability(*own) for name, own in people.items()})
         proposals = Proposal.objects.filter(survey=survey or 0, sentence__in=ids)
+        proposals = proposals if queue == "review" else proposals.filter(doubts_gold=False)
         self._proposals = dict(proposals.values_list("sentence", "spans"))
         suspects = Suspect.objects.filter(sentence__in=ids if queue == "mistakes" else ())
         self._fixes = dict(suspects.values_list("sentence", "fix"))
@@ -139,14 +156,14 @@ class _Proposer:
     def propose(
         self, row: Sentence, answers: dict[str, list[Span]], last_revision: int
     ) -> list[Span] | None:
-        if row.gold is not None:
-            return self._labels.unpack(self._fixes.get(row.pk, row.gold))
         if (
             self._survey
             and row.pk in self._proposals
             and last_revision <= self._survey.last_revision
         ):
             return self._labels.unpack(self._proposals[row.pk])
+        if row.gold is not None:
+            return self._labels.unpack(self._fixes.get(row.pk, row.gold))
         # Answered since the survey, which alone knows how other sentences mark these phrases.
         sentence = for_tagger(row, self._labels)
         sentence.answers = answers

@@ -40,9 +40,13 @@ def run_survey(run: Run) -> Message:
         if len(sentence.answers or ()) > 1 or count < _MOST_SINGLE:
             answered.append((row, sentence))
     consensus = Consensus.learned_from([sentence for _, sentence in answered])
-    disputed = (pair for pair in answered if pair[0].state == Sentence.State.DISPUTED)
-    proposals = ((row.pk, as_json(labels.pack(consensus.propose(one)))) for row, one in disputed)
-    _write(run, survey, Proposal, ("sentence", "spans"), proposals)
+    _write(
+        run,
+        survey,
+        Proposal,
+        ("sentence", "spans", "doubts_gold"),
+        _proposals(project, labels, consensus, answered),
+    )
 
     overall, blind, confused, differing = Agreement(), Agreement(), Counter[tuple[str, str]](), []
     for row, sentence in answered:
@@ -89,6 +93,26 @@ def _answered(project: Project, labels: Labels) -> Iterator[tuple[Sentence, docu
                 sentence = for_tagger(row, labels)
                 sentence.answers = answers[row.pk]
                 yield row, sentence
+
+
+def _proposals(
+    project: Project,
+    labels: Labels,
+    consensus: Consensus,
+    answered: Iterable[tuple[Sentence, documents.Sentence]],
+) -> Iterator[tuple[int, str | None, bool]]:
+    """For disputes, and for answers that nobody disputes but that the rest of the team's belie."""
+    rulings = project.revisions.filter(user__isnull=False, is_ruling=True)
+    ruled = set(rulings.values_list("sentence", flat=True))
+    for row, sentence in answered:
+        is_unchecked = row.pk not in ruled and all(
+            own == sentence.spans for own in (sentence.answers or {}).values()
+        )
+        if row.state == Sentence.State.DISPUTED or (is_unchecked and consensus.people):
+            known = sentence.known_labels
+            spans = [s for s in consensus.propose(sentence) if known is None or s.label in known]
+            if spans != sentence.spans:
+                yield row.pk, as_json(labels.pack(spans)), is_unchecked
 
 
 def _people(

@@ -27,6 +27,7 @@ def review(request: SignedInRequest, slug: str) -> HttpResponse:
         "project": project,
         "states": state_counts(project),
         "flagged": queues.flagged(project).count(),
+        "doubted": queues.doubted(project).count(),
         "suspects": queues.open_suspects(project).count(),
         "audit": project.jobs.filter(kind=Job.Kind.AUDIT).order_by("pk").last(),
         "phrases": list(phrases.phrases_of(project, survey, varied=True)[:_PHRASES]),

@@ -1,5 +1,7 @@
 """axe-core finds nothing on any page, and none is wider than the screen."""
 
+import json
+
 import pytest
 from playwright.sync_api import expect
 
@@ -11,9 +13,34 @@ LOOKS = [
     {"color_scheme": "light", "locale": "en-GB", "viewport": {"width": 1280, "height": 800}},
     {"color_scheme": "dark", "locale": "zh-CN", "viewport": {"width": 320, "height": 640}},
 ]
-PAGES = ["/", "/new", "/people", "/nowhere", "/projects/empty/", "/projects/empty/label"] + [
+PAGES = [
+    "/",
+    "/new",
+    "/people",
+    "/accounts/password",
+    "/join/none",
+    "/nowhere",
+    "/projects/empty/",
+    "/projects/empty/label",
+] + [
     f"/projects/news/{page}"
-    for page in ("", "labels", "labels/1", "models", "models/1", "imports/1", "settings")
+    for page in (
+        "",
+        "labels",
+        "labels/1",
+        "models",
+        "models/1",
+        "imports/1",
+        "settings",
+        "browse",
+        "browse/change?label=PER",
+        "entities",
+        "review",
+        "team",
+        "members",
+        "sentences/1",
+        "label?queue=review",
+    )
 ]
 _FIND = """async () => {
   const { violations } = await axe.run({ rules: { "target-size": { enabled: true } } });
@@ -28,7 +55,9 @@ def site(tmp_path_factory, encoder):
     hard = [marked(f"[Place {n}|{'LOC' if n % 3 else 'PER'}] is odd") for n in range(40)]
     (site.folder / "gold").write_text(as_jsonl([*corpus(40), *hard]) + "[]")
     (site.folder / "text").write_text(" ".join(f"Place {n} saw Omar." for n in range(50, 70)))
-    site.run("import", "news", "gold", "text", "--labels", "PER,LOC,A,B,C,D,E,F,G,H")
+    answers = {"tokens": ["Ada", "left"], "annotators": {"a": ["B-PER", "O"], "b": ["B-LOC", "O"]}}
+    (site.folder / "crowd").write_text(json.dumps(answers))
+    site.run("import", "news", "gold", "text", "crowd", "--labels", "PER,LOC,A,B,C,D,E,F,G,H")
     site.run(
         "user",
         "add",

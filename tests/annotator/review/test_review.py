@@ -109,6 +109,19 @@ def test_imported_annotators_are_weighed_and_their_differences_lead_to_sentences
     assert rita.found(state="gold") == ["Name98 left"]
 
 
+def test_an_undisputed_answer_that_the_teams_others_belie_is_offered_too(upload, rita):
+    both = {"tokens": ["Oslo", "froze"], "annotators": dict.fromkeys("ab", ("B-LOC", "O"))}
+    missed = {"tokens": ["in", "Oslo"], "annotators": {"a": ["O", "O"]}}
+    upload("\n".join(map(json.dumps, [both, both, missed])))
+    (sentence,) = rita.to_review(count=5)
+    assert (sentence["review"]["gold"], spans_of(sentence["suggestions"])) == (
+        [],
+        [Span(3, 7, "LOC")],
+    )
+    rita.save(sentence, [], review=sentence["review"])
+    assert rita.to_review() == []
+
+
 def test_agreement_on_blind_sentences_is_apart(project, shared, ann, member, rita, work):
     shared([RIGHT, marked("[Omar|PER] came")])
     Sentence.objects.filter(text=RIGHT.text).update(blind=True)

@@ -3,7 +3,7 @@
 /** @import {Draft} from "../state/draft.js" */
 import { gettext } from "../language.js";
 import { doubts, nearMisses, otherLabels } from "../state/advice.js";
-import { coincide } from "../state/spans.js";
+import { asSpans, coincide } from "../state/spans.js";
 import { actionButton, byId, fill, make, setText } from "./elements.js";
 
 /** @typedef {{text: string, warns?: boolean, button?: [action: string, key: string, text: string]}} Note */
@@ -74,7 +74,7 @@ function sentenceNotes(draft) {
   const reading = { number: draft.reading + 1, total: alternatives.length + 1 };
   return [
     flag !== null && { text: review ? gettext("Your comment: {comment}", { comment: flag }) : gettext("Flagged. {comment}", { comment: flag }), warns: true },
-    Boolean(review) && !annotation && !draft.edited && { text: proposalNote(review?.queue, review?.gold) },
+    Boolean(review) && !annotation && !draft.edited && { text: proposalNote(draft) },
     missing.length > 0 && { text: gettext("Added since this was answered: {labels}.", { labels: missing.join(", ") }), warns: true },
     annotation !== null && !missing.length && { text: standing(draft) },
     blind && !annotation && { text: gettext("No suggestions for this one: a few sentences are labelled unaided, to score the model fairly.") },
@@ -89,8 +89,9 @@ function standing({ sentence, edited }) {
   return edited ? gettext("Enter saves your changes.") : gettext("You have saved this sentence. You can still change it.");
 }
 
-/** @type {(queue?: string, gold?: unknown) => string} */
-function proposalNote(queue, gold) {
-  if (queue === "mistakes") return gettext("This is the proposed fix. Enter accepts it, and S keeps the gold.");
-  return gold ? gettext("This is the gold. Enter confirms it.") : gettext("This is the proposed resolution. Enter accepts it.");
+/** @param {Draft} draft */
+function proposalNote({ sentence: { review }, marks }) {
+  if (review?.queue === "mistakes") return gettext("This is the proposed fix. Enter accepts it, and S keeps the gold.");
+  const isGold = JSON.stringify(review?.gold) === JSON.stringify(asSpans(marks));
+  return isGold ? gettext("This is the gold. Enter confirms it.") : gettext("This is the proposed resolution. Enter accepts it.");
 }
