@@ -85,7 +85,9 @@ def discard_hidden(project: Project, job: Job | None = None) -> None:
 
 def _delete_untouched(source: Import) -> None:
     answered = Exists(
-        Revision.objects.filter(sentence=OuterRef("pk"), user__isnull=False, spans__isnull=False)
+        Revision.objects.filter(
+            sentence=OuterRef("pk"), user__isnull=False, spans__isnull=False, change=None
+        )
     )
     flagged = Exists(Flag.objects.filter(sentence=OuterRef("pk")))
     in_use = Exists(Sentence.objects.filter(document=OuterRef("pk")))

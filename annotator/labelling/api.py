@@ -121,9 +121,9 @@ def _save(
         spans, body.revision, body.idempotency_key, shown, body.active_ms, body.label_set, withdraws
     )
     labels = Labels(sentence.project)
-    if body.review:
-        return Status(200, _review(request, sentence, answer, body.review, labels))
     try:
+        if body.review:
+            return Status(200, _review(request, sentence, answer, body.review, labels))
         revision = answers.save_annotation(request.user, sentence, answer)
     except answers.StaleRevision as stale:
         latest = schemas.describe_answer(stale.latest, labels) if stale.latest else None
@@ -140,9 +140,11 @@ def _review(
 ) -> AnnotationOut:
     """A skip dismisses a likely mistake, and leaves anything else in its queue."""
     if answer.spans is not None:
-        return schemas.describe_answer(rulings.rule(request.user, sentence, answer), labels)
+        return schemas.describe_answer(
+            rulings.rule(request.user, sentence, answer, review.as_of), labels
+        )
     if answer.withdraws:
-        rulings.take_back(request.user, sentence, review.as_of)
+        rulings.take_back(request.user, sentence, review.as_of, review.queue == "mistakes")
         return schemas.describe_answer(None, labels)
     if review.queue == "mistakes":
         rulings.dismiss(request.user, sentence)

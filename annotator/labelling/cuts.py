@@ -17,7 +17,15 @@ from annotator.errors import Conflict
 from annotator.exchange.models import Import
 from annotator.labelling.gold import refresh_gold, rulings, set_gold, standing
 from annotator.labelling.handout import hold, open_sentence
-from annotator.labelling.models import Document, Flag, Reservation, Revision, Sentence, digest_of
+from annotator.labelling.models import (
+    UNFINISHED,
+    Document,
+    Flag,
+    Reservation,
+    Revision,
+    Sentence,
+    digest_of,
+)
 from annotator.labelling.suggesting import with_suggestions
 from annotator.labelling.surroundings import beside
 from annotator.projects.labels import Labels, StoredSpans
@@ -96,7 +104,7 @@ def _recut(user: User, old: Sequence[Sentence], text: str, parts: Sequence[Range
             request_training(project)
     for row in new:
         refresh_gold(row, row.history(), labels)
-        if row.state == Sentence.State.OPEN:
+        if row.state in UNFINISHED and all(answer.user_id != user.pk for answer, _ in answers):
             hold(user, row)
     Reservation.objects.filter(sentence__in=old).delete()
     Flag.objects.filter(sentence__in=old).update(sentence=new[0])

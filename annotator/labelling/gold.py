@@ -7,10 +7,10 @@ from django.utils import timezone
 
 from annotator.exchange.models import Import
 from annotator.labelling.mentions import record_mentions
-from annotator.labelling.models import UNFINISHED, Revision, Sentence
+from annotator.labelling.models import UNFINISHED, Reservation, Revision, Sentence
 from annotator.labelling.queries import published_sentences
 from annotator.projects.labels import Labels
-from annotator.projects.models import Project
+from annotator.projects.models import Membership, Project
 
 
 def standing(revisions: Sequence[Revision]) -> dict[int | str | None, Revision]:
@@ -42,9 +42,8 @@ def refresh_gold(sentence: Sentence, revisions: Sequence[Revision], labels: Labe
     people = [revision for revision in given.values() if revision.user_id]
     answers = [revision for revision in people if revision.spans is not None]
     if ruled := rulings(revisions):
-        # Someone who changes their answer afterwards is heard again.
-        answers = [ruled[-1], *(answer for answer in answers if answer.pk > ruled[-1].pk)]
-    elif answers and len(people) < (sentence.wanted or 1):
+        answers = _after_ruling(ruled[-1], answers, revisions)
+    elif answers and _waits(sentence, len(answers), len(people)):
         return set_gold(sentence, Sentence.State.SHARED)
     elif not answers:
         answers = [given[None]] if None in given else [r for r in given.values() if r.annotator]
@@ -53,6 +52,27 @@ def refresh_gold(sentence: Sentence, revisions: Sequence[Revision], labels: Labe
     if len({tuple(labels.unpack(answer.spans or [])) for answer in answers}) > 1:
         return set_gold(sentence, Sentence.State.DISPUTED)
     return set_gold(sentence, Sentence.State.DONE, max(answers, key=lambda answer: answer.pk))
+
+
+def _after_ruling(
+    ruling: Revision, answers: Sequence[Revision], revisions: Sequence[Revision]
+) -> list[Revision]:
+    """Someone who changes their answer afterwards is heard again. A first answer comes too late."""
+    earlier = {one.user_id for one in revisions if one.pk <= ruling.pk and one.spans is not None}
+    # None is an import, whose sentences only reviewers may answer.
+    later = [a for a in answers if a.pk > ruling.pk and not earlier.isdisjoint({a.user_id, None})]
+    return later if ruling.user_id in {answer.user_id for answer in later} else [ruling, *later]
+
+
+def _waits(sentence: Sentence, answers: int, with_skips: int) -> bool:
+    """A skip passes it on to another member, if there is one."""
+    if with_skips < (wanted := sentence.wanted or 1):
+        return True
+    members = Membership.objects.filter(project=sentence.project_id, user__is_active=True)
+    return (
+        answers < wanted
+        and members.exclude(user__in=sentence.revisions.exclude(user=None).values("user")).exists()
+    )
 
 
 def reconsider_agreement(project: Project) -> None:
@@ -75,6 +95,7 @@ def set_gold(sentence: Sentence, state: Sentence.State, answer: Revision | None 
     sentence.was_gold |= change < 0
     if state not in UNFINISHED:
         sentence.assignee = None
+        Reservation.objects.filter(sentence=sentence, for_review=False).delete()
     derived = ["state", "gold", "gold_label_set", "gold_at", "was_gold"]
     sentence.save(update_fields=[*derived, "wanted", "assignee"])
     if before[0]:

@@ -111,10 +111,11 @@ def hold(user: User, sentence: Sentence, for_review: bool = False) -> Reservatio
     return Reservation.objects.get_or_create(sentence=sentence, defaults=new)[0]
 
 
-def renew(user: User, project: Project) -> Project:
+def renew(user: User, project: Project, reviewing: bool = False) -> Project:
     """Lock the project, extend the user's reservations, and end those that have lapsed."""
     project, now = lock_project(project), timezone.now()
-    project.reservations.filter(user=user).update(expires_at=now + RESERVED_FOR)
+    own = project.reservations.filter(user=user, for_review__in={False, reviewing})
+    own.update(expires_at=now + RESERVED_FOR)
     project.reservations.filter(expires_at__lt=now).delete()
     return project
 
@@ -132,8 +133,7 @@ def _chosen(user: User, project: Project, count: int) -> list[Sentence]:
 def _choose(user: User, project: Project) -> Sentence | None:
     """What is assigned or waits for a second answer; else a random draw, the one that teaches most,
     the next in order, or a colleague's skip."""
-    seen = Exists(last_revisions(user.revision_set.all()).filter(sentence=OuterRef("pk")))
-    waiting = published_sentences(project).filter(~seen, reservation=None).order_by("position")
+    waiting = _unseen(user, project).filter(reservation=None)
     shared = waiting.filter(state=Sentence.State.SHARED, assignee=None)
     if owed := waiting.filter(assignee=user).first() or shared.first():
         return owed
@@ -148,6 +148,11 @@ def _choose(user: User, project: Project) -> Sentence | None:
         sentence = sentence or free_sentences(project).first()
         project.handed_out += sentence is not None
     return sentence or waiting.filter(state=Sentence.State.SKIPPED, assignee=None).first()
+
+
+def _unseen(user: User, project: Project) -> QuerySet[Sentence]:
+    seen = Exists(last_revisions(user.revision_set.all()).filter(sentence=OuterRef("pk")))
+    return published_sentences(project).filter(~seen).order_by("position")
 
 
 def _best_of_window(project: Project) -> Sentence | None:
@@ -165,10 +170,14 @@ def _following(user: User, project: Project, count: int, after: Sentence) -> lis
     rows = rows.filter(Q(assignee=None) | Q(assignee=user))
     found = list(rows.filter(position__gt=after.position)[:count])
     found += rows.filter(position__lt=after.position)[: count - len(found)]
+    if len(found) < count:
+        shared = _unseen(user, project).filter(state=Sentence.State.SHARED, assignee=None)
+        found += shared.exclude(pk__in=others).exclude(pk=after.pk)[: count - len(found)]
     held = set(project.reservations.filter(user=user).values_list("sentence", flat=True))
     for sentence in found:
         if sentence.pk not in held:
-            _take_turn(project, sentence)
+            if sentence.state == Sentence.State.OPEN:
+                _take_turn(project, sentence)
             hold(user, sentence)
     # Some of those left behind may have answers on their way, so the latest stay reserved.
     behind = project.reservations.filter(user=user, sentence__state=Sentence.State.OPEN).exclude(

@@ -86,7 +86,8 @@ def passages_around(user: User, sentence: Sentence) -> list[Passage]:
             row.pk,
             row.document_id,
             _shortened(row.text, _PASSAGE_CHARACTERS),
-            row.state,
+            # That a colleague disagrees is part of their answer.
+            Sentence.State.DONE if row.state == Sentence.State.DISPUTED and not gold else row.state,
             [s for s in labels.unpack(spans.get(row.pk) or []) if s.end <= _PASSAGE_CHARACTERS],
         )
         for row in rows

@@ -29,6 +29,10 @@ def add_member(actor: Actor, project: Project, user: User, role: Role = Role.ANN
     require_role(actor, project, Role.MANAGER)
     _refuse_own(actor, user)
     project.memberships.update_or_create(user=user, defaults={"role": role})
+    if role < Role.MANAGER:
+        project.invitations.filter(made_by=user).delete()
+    if role < Role.REVIEWER:
+        project.reservations.filter(user=user, for_review=True).delete()
 
 
 @transaction.atomic

@@ -1,7 +1,7 @@
 """One edit to the gold of every sentence that a search finds, with a preview and an undo."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -166,7 +166,12 @@ def _undo(run: Run, change: BulkChange, labels: Labels) -> Message:
         made, *undone = (revision for revision in history if revision.change_id == change.pk)
         if undone:
             return
-        if rulings(history)[-1:] == [made] and all(r.is_ruling for r in history if r.pk > made.pk):
+        is_unanswered = all(one.is_ruling for one in history if one.pk > made.pk)
+        if (
+            rulings(history)[-1:] == [made]
+            and row.state != Sentence.State.RETIRED
+            and (is_unanswered or row.gold is None)
+        ):
             withdrawal = Revision(user=run.job.requested_by, change=change, withdrawn=True)
             append_rulings(row, history, [withdrawal], labels)
             return
@@ -203,12 +208,15 @@ def _reverted(
 
 
 def _ruling(
-    run: Run, change: BulkChange, row: Sentence, spans: Iterable[Span], labels: Labels
+    run: Run, change: BulkChange, row: Sentence, spans: Sequence[Span], labels: Labels
 ) -> Revision:
+    # A deleted label may be restored, so its spans stay stored.
+    hidden = [one for one in row.gold or () if labels.current(one[2]) is None]
+    kept = [one for one in hidden if not overlapping(Span(one[0], one[1], ""), spans)]
     return Revision(
         user=run.job.requested_by,
         change=change,
-        spans=labels.pack(spans),
+        spans=sorted([*labels.pack(spans), *kept]),
         suggestions=row.gold,
         label_set_id=row.gold_label_set_id,
     )
@@ -220,6 +228,5 @@ def _each(run: Run, ids: Sequence[int], work: Callable[[Sentence], None]) -> Non
         with run.publishing(done=first / len(ids)):
             lock_project(run.job.project)
             for row in Sentence.objects.filter(pk__in=ids[first : first + _AT_ONCE]):
-                if row.state != Sentence.State.RETIRED:
-                    work(row)
+                work(row)
         time.sleep(_PAUSE_SECONDS)

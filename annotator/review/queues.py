@@ -13,7 +13,13 @@ from annotator.jobs.operations import active_jobs, request_job
 from annotator.labelling import schemas
 from annotator.labelling.handout import hold, renew
 from annotator.labelling.models import UNFINISHED, Flag, Revision, Sentence
-from annotator.labelling.queries import answers_to, for_tagger, published_sentences, sentences_in
+from annotator.labelling.queries import (
+    answers_to,
+    for_tagger,
+    last_revisions,
+    published_sentences,
+    sentences_in,
+)
 from annotator.projects.access import require_role
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project, Role
@@ -56,7 +62,7 @@ def next_to_review(
 ) -> list[Sentence]:
     """Those that no colleague holds, each reserved. A search goes on after a sentence's id."""
     require_role(user, project, Role.REVIEWER)
-    renew(user, project)
+    renew(user, project, reviewing=True)
     others = project.reservations.exclude(user=user).values("sentence")
     if queue == "mistakes":
         suspects = open_suspects(project).exclude(sentence__in=others).select_related("sentence")
@@ -78,8 +84,11 @@ def next_to_review(
             parts = [rows.filter(Q(assignee=None) | Q(assignee=user))]
         free = (part.exclude(pk__in=others).order_by("position")[:count] for part in parts)
         found = list(dict.fromkeys(sentence for part in free for sentence in part))[:count]
+    own = last_revisions(user.revision_set.all()).filter(sentence__in=found)
+    answered = set(own.values_list("sentence", flat=True))
     for sentence in found:
-        hold(user, sentence, _is_reviewed(sentence, queue))
+        if _is_reviewed(sentence, queue) or sentence.pk not in answered:
+            hold(user, sentence, _is_reviewed(sentence, queue))
     return found
 
 

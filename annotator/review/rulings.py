@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from annotator.accounts.models import User
 from annotator.errors import Gone
-from annotator.labelling.answers import Answer, retried_as, unsaved_revision
+from annotator.labelling.answers import Answer, StaleRevision, retried_as, unsaved_revision
 from annotator.labelling.gold import refresh_gold, rulings
 from annotator.labelling.models import Reservation, Revision, Sentence
 from annotator.projects.access import lock_project, require_role
@@ -20,12 +20,16 @@ from tagger.errors import TaggerError
 
 
 @transaction.atomic
-def rule(user: User, sentence: Sentence, answer: Answer) -> Revision:
-    """Make these spans the gold, and resolve the sentence's flags."""
+def rule(user: User, sentence: Sentence, answer: Answer, as_of: int) -> Revision:
+    """Make these spans the gold, and resolve the flags. `as_of` is the last revision seen, or 0."""
     sentence, labels = _locked(user, sentence)
     revision, history = unsaved_revision(user, sentence, answer, labels), sentence.history()
     if retried := retried_as(revision, history):
         return retried
+    seen = max(as_of, answer.builds_on or 0)
+    unseen = [one for one in history if as_of and one.pk > seen and one.spans is not None]
+    if unseen := [one for one in unseen if one.user_id != user.pk or one.change_id]:
+        raise StaleRevision(unseen[-1])
     append_rulings(sentence, history, [revision], labels)
     sentence.flags.filter(resolved=False).update(resolved=True, resolved_by=revision)
     Reservation.objects.filter(sentence=sentence).delete()
@@ -34,7 +38,7 @@ def rule(user: User, sentence: Sentence, answer: Answer) -> Revision:
 
 
 @transaction.atomic
-def take_back(user: User, sentence: Sentence, since: int) -> None:
+def take_back(user: User, sentence: Sentence, since: int, as_suspect: bool) -> None:
     """Undo what the reviewer has decided of it after that revision."""
     sentence, labels = _locked(user, sentence)
     history = sentence.history()
@@ -43,7 +47,8 @@ def take_back(user: User, sentence: Sentence, since: int) -> None:
         raise TaggerError("Someone has changed it since. Restore a version from its history.")
     append_rulings(sentence, history, [Revision(user=user, withdrawn=True) for _ in later], labels)
     sentence.flags.filter(resolved_by__in=later).update(resolved=False, resolved_by=None)
-    Suspect.objects.filter(sentence=sentence).update(dismissed=False, found_at=timezone.now())
+    if as_suspect:
+        Suspect.objects.filter(sentence=sentence).update(dismissed=False, found_at=timezone.now())
     if later:
         request_training(sentence.project)
 

@@ -3,6 +3,7 @@ import stat
 from annotator.accounts.operations import issue_token, setup_code
 from annotator.data_folder import secret_key
 from annotator.models import ApiToken, User
+from annotator.projects.models import Role
 
 
 def test_the_setup_link_creates_one_admin_and_then_stops_working(client, db):
@@ -60,3 +61,11 @@ def test_a_password_is_reset_through_an_admins_link_and_changed_by_its_owner(adm
     client.post("/accounts/password", {"old": "long enough", "new": "longer still"})
     assert client.get("/projects/news/").status_code == 200
     assert client.login(username="ann", password="longer still")
+
+
+def test_a_demoted_managers_invitations_lapse(admin, member, client):
+    link = member("max", Role.MANAGER).call(
+        "POST", "/projects/news/invitations", {"role": "manager"}
+    )
+    admin.call("PUT", "/projects/news/members/max", {"role": "annotator"})
+    assert client.get(link.json()["link"]).status_code == 404

@@ -171,3 +171,19 @@ def test_someone_who_accepts_everything_shows(project, upload, ann, rita, work, 
     assert rita.get("team")["acceptance"]["is_rubber_stamped"] is not reads
     client.force_login(rita.user)
     assert ("accepting them unread" in client.get("/projects/news/").text) is not reads
+
+
+def test_a_reviewer_is_told_of_a_change_made_while_they_had_the_sentence(disputed, ann, rita):
+    (sentence,) = rita.to_review()
+    ann.save(disputed, [])
+    stale = accept(rita, sentence)
+    assert (stale.status_code, stale.json()["annotation"]["spans"]) == (409, [])
+    assert (
+        accept(rita, sentence, revision=stale.json()["annotation"]["revision"]).status_code == 200
+    )
+
+
+def test_a_late_first_answer_does_not_overturn_a_decision(disputed, rita, member):
+    accept(rita, *rita.to_review())
+    assert member("late").save(disputed, []).status_code == 200
+    assert rita.found(state="gold") == [RIGHT.text]

@@ -55,3 +55,21 @@ def test_assigned_sentences_go_to_their_person_until_that_person_leaves(upload, 
         401,
         ["One left."],
     )
+
+
+def test_a_sentence_that_stops_waiting_is_not_handed_on_with_its_answer(shared, admin, ann, member):
+    shared(GOLD[:1])
+    ann.label(GOLD, 1)
+    bo = member("bo")
+    assert len(bo.next()) == 1
+    admin.call("PUT", "/projects/news/sharing", {"percent": 0})
+    assert bo.next() == []
+
+
+def test_a_skip_passes_a_shared_sentence_on_also_in_reading_order(shared, ann, member):
+    shared(GOLD)
+    bo, cy = member("bo"), member("cy")
+    first, second = ann.label(GOLD, 2)
+    bo.skip(*bo.next())
+    following = cy.call("POST", f"/projects/news/next?after={second['id']}").json()["sentences"]
+    assert ([one["id"] for one in following], ann.project()["done"]) == ([first["id"]], 0)

@@ -22,8 +22,11 @@ export function drawStanding(session) {
   show("trouble", trouble);
   if (!trouble) return;
   const reason = trouble.reason ?? "";
+  const replacement = trouble.draft?.sentence.review
+    ? gettext("That sentence was changed while you had it. Your decision now counts.")
+    : gettext("You had saved that sentence differently in another tab. This tab's answer now counts.");
   const [what, action] = {
-    replaced: [gettext("You had saved that sentence differently in another tab. This tab's answer now counts."), gettext("See the other answer")],
+    replaced: [replacement, gettext("See the other answer")],
     refused: [gettext("A sentence was not saved: {reason}", { reason }), gettext("Go to it")],
     gone: [reason, gettext("Close")],
   }[trouble.kind];
