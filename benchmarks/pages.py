@@ -13,7 +13,14 @@ from tagger import Sentence
 
 PAGES = [
     *("", "label", "guide", "labels", "labels/1", "models", "data", "export/choices", "settings"),
-    *("browse", "browse?label=PER", "browse?phrase=Germany", "browse?state=open", "browse?q=the"),
+    *(
+        "browse",
+        "browse?label=PER",
+        "browse?phrase=Germany",
+        "browse?phrase=Zagreb",
+        "browse?state=open",
+        "browse?q=the",
+    ),
     *("browse?annotator=ada", "browse/change?phrase=Germany", "browse?q=xyzzy", "entities"),
     *("review", "label?queue=review", "team", "members", "sentences/1"),
 ]

@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Sum
 
 from annotator.exchange.models import Import
 from annotator.labelling.models import Document, Revision, Sentence
@@ -42,6 +43,19 @@ def published_sentences(project: Project) -> QuerySet[Sentence]:
     hidden = project.imports.filter(published=False)
     rows = Sentence.objects.filter(project=project).exclude(source__in=hidden)
     return rows.exclude(state=Sentence.State.RETIRED)
+
+
+def published_among(
+    project: Project, ids: Iterable[int] | QuerySet[Any, Any]
+) -> QuerySet[Sentence]:
+    """Given the project itself, SQLite would read all of it in search of the ids."""
+    rows = Sentence.objects.filter(pk__in=ids).alias(owner=F("project") + 0)
+    hidden = project.imports.filter(published=False)
+    return (
+        rows.filter(owner=project.pk)
+        .exclude(source__in=hidden)
+        .exclude(state=Sentence.State.RETIRED)
+    )
 
 
 def sentences_in(project: Project, state: Sentence.State) -> QuerySet[Sentence]:

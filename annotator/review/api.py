@@ -101,6 +101,7 @@ def search(request: SignedInRequest, slug: str, wanted: Query[PageIn]) -> dict[s
     refuse_unknown(request.GET, PageIn)
     rows = matching(project, wanted, labels := Labels(project))
     found = page_of(rows, wanted.after, wanted.count + 1)
+    is_all = not wanted.after and len(found) <= wanted.count
     return {
         "sentences": [
             {
@@ -112,7 +113,7 @@ def search(request: SignedInRequest, slug: str, wanted: Query[PageIn]) -> dict[s
             for r in found[: wanted.count]
         ],
         "next": found[-2].position if len(found) > wanted.count else None,
-        "total": rows.count() if wanted.total else None,
+        "total": (len(found) if is_all else rows.count()) if wanted.total else None,
     }
 
 

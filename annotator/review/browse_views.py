@@ -111,7 +111,9 @@ def change(request: SignedInRequest, slug: str) -> HttpResponse:
         if request.method == "POST":
             bulk.start_change(request.user, project, search, edit)
             return redirect("review", slug)
-        preview = bulk.preview_change(request.user, project, search, edit)
+        # The full count comes apart from the page, which then never waits for it.
+        limit = bulk.PREVIEWED if "HX-Request" in request.headers else _A_PAGE
+        preview = bulk.preview_change(request.user, project, search, edit, limit)
         examples = [
             [_shown(e.text, own, labels) for own in (e.before, e.after)] for e in preview.examples
         ]

@@ -31,9 +31,10 @@ from tagger.text import documents
 from tagger.text.phrases import Matcher
 from tagger.text.spans import Span, overlapping
 
+PREVIEWED = 20_000
+
 _AT_ONCE = 20  # keeps each transaction short
 _PAUSE_SECONDS = 0.015  # SQLite has no queue for writers, so a waiting save must find a gap
-_PREVIEWED = 3000
 _SHOWN = 30
 
 
@@ -86,15 +87,17 @@ class Preview:
     examples: list[Example]
 
 
-def preview_change(user: User, project: Project, search: Search, edit: Edit) -> Preview:
+def preview_change(
+    user: User, project: Project, search: Search, edit: Edit, limit: int = PREVIEWED
+) -> Preview:
     require_role(user, project, Role.REVIEWER)
     edit.check(labels := Labels(project))
-    rows, changed = page_of(_candidates(project, search, edit, labels), 0, _PREVIEWED), []
+    rows, changed = page_of(_candidates(project, search, edit, labels), 0, limit), []
     for row in rows:
         sentence = for_tagger(row, labels)
         if (after := edit.applied_to(sentence)) != sentence.spans:
             changed.append(Example(row.pk, row.text, sentence.spans or [], after))
-    return Preview(len(changed), len(rows) < _PREVIEWED, changed[:_SHOWN])
+    return Preview(len(changed), len(rows) < limit, changed[:_SHOWN])
 
 
 @transaction.atomic
@@ -135,10 +138,12 @@ def run_change(run: Run) -> Message:
 
 def _candidates(project: Project, search: Search, edit: Edit, labels: Labels) -> QuerySet[Sentence]:
     """Only gold changes: one span does not make a sentence done."""
+    if edit.action != "label":
+        # Where the search names its own, the edit still passes over what it does not fit.
+        narrower = {"label": edit.old, "phrase": edit.text}
+        search = search if search.label or search.phrase else search.model_copy(update=narrower)
     rows = matching(project, search, labels).filter(state=Sentence.State.DONE)
-    if edit.action == "label":
-        return rows.filter(text__contains=edit.text)
-    return rows & matching(project, Search(label=edit.old, phrase=edit.text), labels)
+    return rows.filter(text__contains=edit.text)
 
 
 def _apply(run: Run, change: BulkChange, labels: Labels) -> Message:

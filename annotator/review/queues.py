@@ -17,7 +17,7 @@ from annotator.labelling.queries import (
     answers_to,
     for_tagger,
     last_revisions,
-    published_sentences,
+    published_among,
     sentences_in,
 )
 from annotator.projects.access import require_role
@@ -34,7 +34,7 @@ Queue = Literal["review", "mistakes", "search"]
 
 def flagged(project: Project) -> QuerySet[Sentence]:
     flags = project.flags.filter(resolved=False)
-    return published_sentences(project).filter(pk__in=flags.values("sentence"))
+    return published_among(project, flags.values("sentence"))
 
 
 def doubted(project: Project) -> QuerySet[Sentence]:

@@ -1,5 +1,6 @@
 """Finding sentences. Pages, exports, assignments and bulk changes share one filter."""
 
+from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
 from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
@@ -8,8 +9,8 @@ from django.db.models.functions import Cast
 from pydantic import BaseModel, Field
 
 from annotator.accounts.models import User
-from annotator.labelling.models import MAX_PHRASE_LENGTH, Mention, Revision, Sentence
-from annotator.labelling.queries import last_revisions, published_sentences
+from annotator.labelling.models import MAX_PHRASE_LENGTH, Mention, Sentence
+from annotator.labelling.queries import last_revisions, published_among, published_sentences
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project
 from annotator.review.models import Disagreement
@@ -53,58 +54,63 @@ class Search(BaseModel, extra="forbid"):
 
 
 def matching(project: Project, search: Search, labels: Labels) -> QuerySet[Sentence]:
-    rows = _in_state(project, search.state, labels)
-    if search.label or search.phrase:
-        mentions = Mention.objects.filter(label__in=_label_ids(labels, search.label))
-        phrase = search.phrase[:MAX_PHRASE_LENGTH]
-        rows = _among(rows, mentions.filter(phrase=phrase) if phrase else mentions)
-    if search.annotator:
-        user = User.objects.filter(username=search.annotator).first()
-        named = Revision.objects.filter(project=project, annotator=search.annotator).exclude(
-            annotator=""
+    # Few are fetched by id. Many are soon met when reading in order, however large the project.
+    few, many = list[set[int]](), []
+    for related in _related(project, search, labels):
+        ids = list(related.values_list("sentence", flat=True)[: _FEW + 1])
+        if len(ids) <= _FEW:
+            few.append(set(ids))
+        else:
+            # In two steps, so that only the index by sentence can serve.
+            own = related.model.objects.filter(Exists(related.filter(pk=OuterRef("pk"))))
+            many.append(Exists(own.filter(sentence=OuterRef("pk"))))
+    if search.confidence is not None:
+        few.append(_doubted(project, search.confidence / 100))
+    if search.sentence_id is not None:
+        few.append({search.sentence_id})
+    rows = published_among(project, set.intersection(*few)) if few else published_sentences(project)
+    rows = rows.filter(*many)
+    if search.state not in ("all", "flagged"):
+        rows = rows.filter(
+            state=Sentence.State.DONE if search.state in GOLD_STATES else search.state
         )
-        own = named if user is None or named.exists() else user.revision_set.all()
-        rows = _among(rows, last_revisions(own).filter(project=project, spans__isnull=False))
+    if search.state == "complete":
+        rows = rows.exclude(gold_label_set__in=labels.incomplete_sets)
     if search.assignee:
         rows = rows.filter(assignee=User.objects.filter(username=search.assignee).first() or 0)
-    if search.confidence is not None:
-        rows = rows.filter(pk__in=_doubted(project, search.confidence / 100))
-    if search.sentence_id is not None:
-        rows = rows.filter(pk=search.sentence_id)
     if search.import_id is not None:
         rows = rows.filter(source__in=project.imports.filter(job=search.import_id))
-    if search.between or search.confused:
-        rows = _among(rows, _disagreements(project, search))
     if search.meta:
         rows = _with_meta(rows, search.meta)
     return rows.filter(text__icontains=search.q) if search.q else rows
 
 
-def _in_state(project: Project, state: State, labels: Labels) -> QuerySet[Sentence]:
-    rows = published_sentences(project)
-    if state == "flagged":
-        return _among(rows, project.flags.filter(resolved=False))
-    if state != "all":
-        rows = rows.filter(state=Sentence.State.DONE if state in GOLD_STATES else state)
-    return rows.exclude(gold_label_set__in=labels.incomplete_sets) if state == "complete" else rows
+def _related(project: Project, search: Search, labels: Labels) -> Iterator[QuerySet[Any]]:
+    """Rows of other tables, of each of which a sentence must have one."""
+    if search.state == "flagged":
+        yield project.flags.filter(resolved=False)
+    if search.label or search.phrase:
+        mentions = Mention.objects.filter(label__in=_label_ids(labels, search.label))
+        yield (
+            mentions.filter(phrase=search.phrase[:MAX_PHRASE_LENGTH]) if search.phrase else mentions
+        )
+    if search.annotator:
+        user = User.objects.filter(username=search.annotator).first()
+        named = project.revisions.filter(annotator=search.annotator).exclude(annotator="")
+        own = named if user is None or named.exists() else user.revision_set.all()
+        yield last_revisions(own).filter(project=project, spans__isnull=False)
+    if search.between or search.confused:
+        yield _disagreements(project, search)
 
 
 def _label_ids(labels: Labels, name: str) -> list[int]:
     return labels.ids_of(name) if name else [pk for pk in labels.rows if labels.current(pk)]
 
 
-def _among(rows: QuerySet[Sentence], related: QuerySet[Any]) -> QuerySet[Sentence]:
-    """Few are fetched by id. Many are soon met when reading in order, however large the project."""
-    ids = list(related.values_list("sentence", flat=True)[: _FEW + 1])
-    if len(ids) <= _FEW:
-        return rows.filter(pk__in=ids)
-    return rows.filter(Exists(related.filter(sentence=OuterRef("pk"))))
-
-
-def _doubted(project: Project, below: float) -> list[int]:
+def _doubted(project: Project, below: float) -> set[int]:
     """The model has read only the window of upcoming sentences."""
     read = project.predictions.values_list("sentence", "spans")
-    return [pk for pk, spans in read if any(span[3:] and span[3] < below for span in spans)]
+    return {pk for pk, spans in read if any(span[3:] and span[3] < below for span in spans)}
 
 
 def _disagreements(project: Project, search: Search) -> QuerySet[Disagreement]:

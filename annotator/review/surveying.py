@@ -13,7 +13,7 @@ from django.db.models import Count, Max, Model
 from annotator.bulk import as_json, insert_rows
 from annotator.jobs.runs import Run
 from annotator.labelling.models import Mention, Revision, Sentence
-from annotator.labelling.queries import answers_to, for_tagger, published_sentences
+from annotator.labelling.queries import answers_to, for_tagger, published_among
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project
 from annotator.review.models import Disagreement, Phrase, Proposal, Survey
@@ -88,7 +88,7 @@ def _answered(project: Project, labels: Labels) -> Iterator[tuple[Sentence, docu
     for first in range(0, len(ids), _BATCH):
         batch = ids[first : first + _BATCH]
         answers = answers_to(batch, labels)
-        for row in published_sentences(project).filter(pk__in=batch).defer("columns"):
+        for row in published_among(project, batch).defer("columns"):
             if answers.get(row.pk):
                 sentence = for_tagger(row, labels)
                 sentence.answers = answers[row.pk]

@@ -8,7 +8,7 @@ from dataclasses import replace
 from annotator.exchange.loading import Loader, id_batches
 from annotator.jobs.runs import Run
 from annotator.labelling.models import Sentence
-from annotator.labelling.queries import published_sentences, tally
+from annotator.labelling.queries import published_among, published_sentences, tally
 from annotator.projects.labels import Labels
 from annotator.training.downloads import predictions_folder
 from annotator.training.live import predictor
@@ -61,7 +61,10 @@ def _tagged(run: Run, model: TrainedModel) -> Iterator[list[documents.Document]]
     pile = published_sentences(model.project).exclude(state=Sentence.State.DONE)
     loader, mark = Loader(labels), {"predicted_by": f"Spanloop model {model.version}"}
     for ids in id_batches(pile):
-        batch, rows = loader.documents(ids), list(pile.filter(pk__in=ids))
+        batch, rows = (
+            loader.documents(ids),
+            list(published_among(model.project, ids).exclude(state=Sentence.State.DONE)),
+        )
         found = {
             row.pk: one.spans for row, one in zip(rows, predict(rows, report, False), strict=True)
         }
