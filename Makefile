@@ -20,7 +20,7 @@ test: install
 	@bash .ci/install-test-tools
 	@$(MAKE) --no-print-directory lint
 	node --test tests/frontend/*.test.js
-	$(BIN)/pytest $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: install node_modules/.package-lock.json
 	$(BIN)/ruff check .

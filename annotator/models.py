@@ -3,7 +3,15 @@
 from annotator.accounts.models import ApiToken, User
 from annotator.exchange.models import Import, ImportReport, RejectedRecord, Upload
 from annotator.jobs.models import Job, Worker
-from annotator.labelling.models import Document, Flag, Mention, Reservation, Revision, Sentence
+from annotator.labelling.models import (
+    Document,
+    Flag,
+    Mention,
+    Reservation,
+    Revision,
+    Sentence,
+    TextBlock,
+)
 from annotator.projects.models import Invitation, Label, LabelSet, Membership, Project
 from annotator.review.models import (
     BulkChange,
@@ -43,6 +51,7 @@ __all__ = [
     "Sentence",
     "Survey",
     "Suspect",
+    "TextBlock",
     "TrainedModel",
     "Upload",
     "User",

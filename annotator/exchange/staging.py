@@ -14,6 +14,7 @@ from annotator.exchange.models import Import
 from annotator.jobs.models import Job
 from annotator.labelling.mentions import record_mentions
 from annotator.labelling.models import Document, Revision, Sentence, digest_of
+from annotator.labelling.text_blocks import record_texts
 from annotator.projects.label_changes import MAX_LABELS, reserve_label
 from annotator.projects.labels import StoredSpans
 from annotator.projects.models import LabelSet, Project
@@ -165,6 +166,7 @@ class Stage:
             insert_rows(
                 Revision, ("sentence", "annotator", "spans", "label_set"), revisions, **shared
             )
+            record_texts(source.pk, ids, [staged.sentence.text for _, staged in batch])
             source.sentences += len(batch)
             source.count_gold(staged.gold for _, staged in batch)
             source.save(update_fields=["sentences", "done", "entities"])

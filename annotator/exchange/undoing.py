@@ -5,12 +5,14 @@ from django.db.models import Exists, OuterRef
 from django.http import Http404
 
 from annotator.accounts.operations import Actor
+from annotator.exchange.loading import id_batches
 from annotator.exchange.models import Import, ImportReport
 from annotator.jobs.models import Job
 from annotator.jobs.operations import request_job
 from annotator.jobs.runs import Run
 from annotator.labelling.check_set import draw_from_import
 from annotator.labelling.models import Flag, Mention, Revision, Sentence
+from annotator.labelling.text_blocks import record_texts
 from annotator.projects.access import lock_project, require_role
 from annotator.projects.label_changes import retire_label
 from annotator.projects.labels import Labels
@@ -81,6 +83,10 @@ def discard_hidden(project: Project, job: Job | None = None) -> None:
                 )
                 source.count_gold(left.values_list("gold", flat=True))
                 source.save()
+                source.textblock_set.all().delete()
+                for ids in id_batches(left):
+                    texts = dict(Sentence.objects.filter(pk__in=ids).values_list("pk", "text"))
+                    record_texts(source.pk, list(texts), list(texts.values()))
 
 
 def _delete_untouched(source: Import) -> None:

@@ -28,6 +28,7 @@ from annotator.labelling.models import (
 )
 from annotator.labelling.suggesting import with_suggestions
 from annotator.labelling.surroundings import beside
+from annotator.labelling.text_blocks import record_texts
 from annotator.projects.labels import Labels, StoredSpans
 from annotator.training.operations import request_training
 from tagger.errors import TaggerError
@@ -82,6 +83,7 @@ def _recut(user: User, old: Sequence[Sentence], text: str, parts: Sequence[Range
     if answers:
         suggested = []  # they would show this person's answer to the next
     new = [_new_sentence(old, text, part, suggested) for part in parts]
+    record_texts(old[0].source_id, [row.pk for row in new], [row.text for row in new])
     for row in new:
         # Suggestions made of one person's answer must not reach a second.
         is_own = not answers and any(one.wanted for one in old)

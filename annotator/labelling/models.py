@@ -148,6 +148,14 @@ class Revision(models.Model):
         ]
 
 
+class TextBlock(models.Model):
+    """Many sentences' texts in lower case, which are searched far faster than row by row."""
+
+    source = models.ForeignKey(Import, models.CASCADE)
+    ids = models.BinaryField()  # 64 bits each, little-endian
+    texts = models.BinaryField()  # UTF-8, with a NUL after each but the last
+
+
 class Mention(models.Model):
     """One span of gold, derived from it so that phrases can be looked up and counted."""
 

@@ -1,6 +1,8 @@
 """Finding sentences. Pages, exports, assignments and bulk changes share one filter."""
 
+import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Annotated, Any, Literal
 
 from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
@@ -11,6 +13,7 @@ from pydantic import BaseModel, Field
 from annotator.accounts.models import User
 from annotator.labelling.models import MAX_PHRASE_LENGTH, Mention, Sentence
 from annotator.labelling.queries import last_revisions, published_among, published_sentences
+from annotator.labelling.text_blocks import ids_holding
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project
 from annotator.review.models import Disagreement
@@ -55,7 +58,7 @@ class Search(BaseModel, extra="forbid"):
 
 def matching(project: Project, search: Search, labels: Labels) -> QuerySet[Sentence]:
     # Few are fetched by id. Many are soon met when reading in order, however large the project.
-    few, many = list[set[int]](), []
+    few, many = list[set[int]](), list[Exists | Q]()
     for related in _related(project, search, labels):
         ids = list(related.values_list("sentence", flat=True)[: _FEW + 1])
         if len(ids) <= _FEW:
@@ -64,6 +67,12 @@ def matching(project: Project, search: Search, labels: Labels) -> QuerySet[Sente
             # In two steps, so that only the index by sentence can serve.
             own = related.model.objects.filter(Exists(related.filter(pk=OuterRef("pk"))))
             many.append(Exists(own.filter(sentence=OuterRef("pk"))))
+    if search.q:
+        ids = list(islice(ids_holding(project, search.q), _FEW + 1))
+        if len(ids) <= _FEW:
+            few.append(set(ids))
+        else:
+            many.append(_holds(search.q))
     if search.confidence is not None:
         few.append(_doubted(project, search.confidence / 100))
     if search.sentence_id is not None:
@@ -80,9 +89,13 @@ def matching(project: Project, search: Search, labels: Labels) -> QuerySet[Sente
         rows = rows.filter(assignee=User.objects.filter(username=search.assignee).first() or 0)
     if search.import_id is not None:
         rows = rows.filter(source__in=project.imports.filter(job=search.import_id))
-    if search.meta:
-        rows = _with_meta(rows, search.meta)
-    return rows.filter(text__icontains=search.q) if search.q else rows
+    return _with_meta(rows, search.meta) if search.meta else rows
+
+
+def _holds(text: str) -> Q:
+    """SQLite's LIKE knows the case of ASCII letters alone."""
+    is_simple = text.isascii() or text.lower() == text.upper()
+    return Q(text__icontains=text) if is_simple else Q(text__iregex=re.escape(text))
 
 
 def _related(project: Project, search: Search, labels: Labels) -> Iterator[QuerySet[Any]]:

@@ -38,7 +38,7 @@ FORMATS = {
     "brat": Format("brat", "zip", "brat.read", "brat.write"),
     "webanno": Format("WebAnno TSV 3", "tsv", "webanno.read", None),
     "cluener": Format("CLUENER", "json", "cluener.read", None),
-    "csv": Format("CSV", "csv", "tables.read_csv", "entity_list.write"),
+    "csv": Format("CSV", "csv", "delimited.read", "entity_list.write"),
     "excel": Format("Excel", "xlsx", "office.read_excel", None),
     "word": Format("Word", "docx", "office.read_word", None),
     "text": Format("TXT", "txt", "plain.read", None),

@@ -15,6 +15,7 @@ from tagger.formats.archives import open_zip
 from tagger.formats.limits import MAX_HELD_BYTES, MAX_WORD_TEXT_BYTES, check_unpacked
 from tagger.formats.options import NoSuchColumn
 from tagger.formats.source import Source
+from tagger.formats.table_layout import Rows
 from tagger.text.documents import Document
 
 _MOST_ROWS = 2**20  # Excel's own limit
@@ -42,7 +43,7 @@ def read_excel(source: Source) -> Iterator[Document]:
                 yield from _one_of_several(source, sheet.title, rows)
 
 
-def _one_of_several(source: Source, title: str, rows: tables.Rows) -> Iterator[Document]:
+def _one_of_several(source: Source, title: str, rows: Rows) -> Iterator[Document]:
     """A sheet without the first one's column of texts is a lookup table, or notes."""
     sheet = copy(source)
     sheet.file = replace(source.file, name=f"{source.file.name} [{title}]")

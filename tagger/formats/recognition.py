@@ -4,11 +4,11 @@ from tagger.errors import TaggerError
 from tagger.formats import (
     cluener,
     conll,
+    delimited,
     doccano,
     huggingface,
     label_studio,
     prodigy,
-    tables,
     universal,
     webanno,
 )
@@ -54,7 +54,7 @@ def recognise(source: Source) -> str:
     for name, module in (
         ("webanno", webanno),
         ("conllu", universal),
-        ("csv", tables),
+        ("csv", delimited),
         ("conll", conll),
     ):
         if module.recognise(source):

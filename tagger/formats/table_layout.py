@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
 
+from tagger.errors import TaggerError
 from tagger.formats.options import ReadOptions, column_number
 from tagger.formats.records import TEXT_NAMES
 from tagger.text.schemes import parse_tag
@@ -18,6 +19,8 @@ _SENTENCE = re.compile(r"(?i)(sent|doc|句|文档).*|.*(id|编号)")
 _NUMBER = re.compile(r"[\d\W]+")
 _TITLE_ROWS = 10
 
+Rows = Iterable[tuple[int, list[str]]]
+"""With their line numbers."""
 _Rows = Sequence[Sequence[str]]
 
 
@@ -34,6 +37,18 @@ class TableLayout:
     counter: int | None = None
     """A column that numbers the tokens of each sentence."""
     unspaced: bool = False
+
+
+def cells_in(cells: Sequence[str], layout: TableLayout) -> list[str]:
+    width = len(layout.names)
+    if any(map(str.strip, cells[width:])):
+        raise TaggerError(
+            "Found {count} cells where the table has {width}. "
+            "Put quotation marks around a text that holds the separator.",
+            count=len(cells),
+            width=width,
+        )
+    return [*cells[:width], *[""] * (width - len(cells))]
 
 
 def has_named_columns(rows: _Rows) -> bool:

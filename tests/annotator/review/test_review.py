@@ -80,7 +80,7 @@ def test_a_flag_is_resolved_by_the_decision_and_a_comment_goes_back(upload, ann,
 def test_a_decision_survives_a_split(disputed, rita, ann):
     accept(rita, *rita.to_review())
     assert ann.ask(disputed, "split", offset=4).status_code == 200
-    assert rita.found(label="LOC") == ["left Oslo"]
+    assert rita.found(label="LOC") == rita.found(q="oslo") == ["left Oslo"]
 
 
 def test_imported_annotators_are_weighed_and_their_differences_lead_to_sentences(upload, rita):

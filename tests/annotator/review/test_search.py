@@ -24,22 +24,24 @@ def gold(project, upload):
 @pytest.mark.parametrize("few", [0, 100])
 def test_filters(gold, upload, rita, monkeypatch, few):
     monkeypatch.setattr(search, "_FEW", few)
-    upload('{"text": "Later.", "source": "web", "page": 7}')
+    upload('{"text": "Låter.", "source": "web", "page": 7}')
     texts = [marked(one).text for one in GOLD]
     for filters, expected in [
         ({"q": "北京"}, [texts[2]]),
+        ({"q": "LÅT"}, ["Låter."]),
+        ({"q": "JORDAN"}, texts),
         ({"q": "%"}, [texts[1]]),
         ({"q": "jordan", "label": "PER"}, [texts[0]]),
         ({"phrase": "Jordan"}, texts[:2]),
         ({"phrase": "Jordan", "label": "LOC"}, [texts[1]]),
-        ({"state": "open"}, ["Later."]),
-        ({"meta": "source=web"}, ["Later."]),
-        ({"meta": "page = 7"}, ["Later."]),
+        ({"state": "open"}, ["Låter."]),
+        ({"meta": "source=web"}, ["Låter."]),
+        ({"meta": "page = 7"}, ["Låter."]),
         ({"annotator": "nobody"}, []),
     ]:
         assert rita.found(**filters) == expected, filters
     first = rita.get("sentences", count=3, total=True)
-    assert (first["total"], rita.found(after=first["next"])) == (5, [texts[3], "Later."])
+    assert (first["total"], rita.found(after=first["next"])) == (5, [texts[3], "Låter."])
 
 
 def test_confidence_finds_the_unsure_suggestions(project, upload, rita, work):
