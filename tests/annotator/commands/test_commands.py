@@ -97,8 +97,9 @@ def test_the_project_commands_work_with_no_server(folder):
     assert "is in use" in site.run("export", "news", "--card", "-o", "brat", check=False).stderr
     assert "Splits: dev" in site.run("import", "copy", "brat").stderr
 
-    partial = site.run("import", "news", "bad.conll").stderr
-    assert partial.startswith("bad.conll, line 3:")
+    (folder / "mixed.conll").write_text("Ada B-PER\n\nleft\nit O\n")
+    partial = site.run("import", "news", "mixed.conll").stderr
+    assert partial.startswith("mixed.conll, line 3:")
     assert "1 imported + 0 duplicates + 1 rejected = 2" in partial
     latest = site.run("imports", "news").stdout.split()[0]
     assert "undone" in site.run("imports", "news", "--undo", latest).stderr
