@@ -43,7 +43,8 @@ class ImportRequest(BaseModel):
     reading: ReadOptions = ReadOptions()
 
     def opened(self) -> AbstractContextManager[list[File]]:
-        return opened_files(((file.name, file.path) for file in self.files), in_folders=True)
+        dropped = all(file.uploaded for file in self.files)
+        return opened_files(((file.name, file.path) for file in self.files), in_folders=dropped)
 
     def options_for(self, project: Project) -> ReadOptions:
         known = frozenset([*Labels(project).ids, *map(clean_label, self.labels)])

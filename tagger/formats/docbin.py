@@ -20,6 +20,7 @@ from tagger.text.passages import split_passage
 from tagger.text.spans import Span, trim
 
 _META = "spanloop_meta"
+_PIECE_BYTES = 2**14  # zlib unpacks to at most a thousand times as much
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -52,9 +53,10 @@ def _docs(source: Source) -> Iterator[Any]:
     with source.file.open() as file:
         content = file.read()
     try:
-        check_unpacked(
-            len(zlib.decompressobj().decompress(content, MAX_HELD_BYTES + 1)), MAX_HELD_BYTES
-        )
+        unpacker, size = zlib.decompressobj(), 0
+        for start in range(0, len(content), _PIECE_BYTES):
+            size += len(unpacker.decompress(content[start : start + _PIECE_BYTES]))
+            check_unpacked(size, MAX_HELD_BYTES)
         yield from spacy.tokens.DocBin().from_bytes(content).get_docs(spacy.vocab.Vocab())
     except TaggerError:
         raise
