@@ -34,7 +34,8 @@ Queue = Literal["review", "mistakes", "search"]
 
 def flagged(project: Project) -> QuerySet[Sentence]:
     flags = project.flags.filter(resolved=False)
-    return published_among(project, flags.values("sentence"))
+    # Its reviewer would see an answer, and may yet be asked for one of their own.
+    return published_among(project, flags.values("sentence")).exclude(state=Sentence.State.SHARED)
 
 
 def doubted(project: Project) -> QuerySet[Sentence]:
@@ -75,12 +76,9 @@ def next_to_review(
                 doubted(project),
             ]
         else:
-            place = Sentence.objects.filter(pk=after or 0, project=project).values_list(
-                "position", flat=True
-            )
-            rows = matching(project, search, Labels(project)).filter(
-                position__gt=place.first() or 0
-            )
+            last = Sentence.objects.filter(pk=after or 0, project=project).first()
+            rows = matching(project, search, Labels(project))
+            rows = rows.filter(position__gt=last.position if last else 0)
             parts = [rows.filter(Q(assignee=None) | Q(assignee=user))]
         free = (part.exclude(pk__in=others).order_by("position")[:count] for part in parts)
         found = list(dict.fromkeys(sentence for part in free for sentence in part))[:count]
@@ -113,10 +111,8 @@ def describe_queue(
     proposer = _Proposer(project, labels, list(reviewed), queue)
     for index, out in enumerate(described.sentences):
         if row := reviewed.get(out.id):
-            own, gold = (
-                answers.get(row.pk, {}),
-                None if row.gold is None else labels.unpack(row.gold),
-            )
+            own = answers.get(row.pk, {})
+            gold = None if row.gold is None else labels.unpack(row.gold)
             proposal = proposer.propose(row, own, latest.get(row.pk, 0))
             review = {
                 "queue": queue,

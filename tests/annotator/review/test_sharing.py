@@ -9,6 +9,8 @@ def test_a_shared_sentence_has_no_gold_and_gives_no_hint_until_all_have_answered
 ):
     shared(GOLD)
     (first,) = ann.label(GOLD, 1)
+    ann.ask(first, "flag", "PUT", comment="")
+    assert rita.to_review() == []
     bo = member("bo")
     (again,) = bo.next()
     assert (again["id"], again["suggestions"], again["annotation"]) == (first["id"], [], None)
