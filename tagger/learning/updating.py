@@ -21,6 +21,7 @@ from tagger.text.documents import Sentence
 _GROWTH_BEFORE_AFRESH = 1.5
 _OLD_SENTENCES = 800
 _OLD_PER_NEW = 6
+_TRUST_PER_SHARE = 2
 
 
 def update(
@@ -55,7 +56,13 @@ def update(
     fresh, known = np.split(np.arange(len(new) + len(old)), [len(new)])
     corrects = bool(np.isin(digests[new, 0], last.lessons.digests[:, 0]).any())
     possible = possible_tags(inputs, last.labels)
+    before = [weight.detach().clone() for weight in network.parameters()]
     fit_further(tagger, inputs, possible, fresh, known, random, progress, unlearning=corrects)
+    # A round that has seen a small part of the gold pulls the model towards that part.
+    trust = _TRUST_PER_SHARE * len(inputs.sentences) / len(labelled)
+    if trust < 1 and not corrects:
+        for weight, earlier in zip(network.parameters(), before, strict=True):
+            weight.data.lerp_(earlier, 1 - trust)
     _widen(tagger.network, last.network)
     return tagger
 

@@ -26,6 +26,14 @@ def test_a_round_learns_what_is_new_and_leaves_the_last_model_as_it_was(last):
     torch.testing.assert_close(last.network.state_dict(), before, rtol=0, atol=0)
 
 
+def test_a_round_on_a_small_part_of_the_gold_moves_the_model_less(last, monkeypatch):
+    def moved(trust):
+        monkeypatch.setattr(updating, "_TRUST_PER_SHARE", trust)
+        return update(last, GOLD + NEWS).network.crf.transitions - last.network.crf.transitions
+
+    torch.testing.assert_close(moved(0.25), moved(1) / 4)
+
+
 def test_a_corrected_answer_replaces_the_wrong_one(last):
     wrong = update(last, [*GOLD, marked("We flew to [Zanzibar|PER] by day")])
     right = update(wrong, [*GOLD, marked("We flew to [Zanzibar|LOC] by day")])
