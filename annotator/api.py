@@ -8,6 +8,7 @@ from ninja import NinjaAPI
 from ninja.errors import ValidationError
 
 from annotator.accounts.api import Session, Token
+from annotator.dictionaries.api import router as dictionaries
 from annotator.errors import Conflict, Gone, Unavailable
 from annotator.exchange.api import router as exchange
 from annotator.labelling.api import router as labelling
@@ -22,7 +23,7 @@ api = NinjaAPI(
     description="Get a token with `spanloop token NAME`. Offsets count Unicode code points.",
     auth=[Token(), Session()],
 )
-for router in (projects, labelling, training, exchange, review, members):
+for router in (projects, labelling, training, dictionaries, exchange, review, members):
     api.add_router("", router)
 
 

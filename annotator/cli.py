@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from annotator.commands import exchange, library, projects, serving
+from annotator.commands import exchange, library, models, projects, serving
 from tagger.errors import TaggerError
 
 
@@ -33,8 +33,9 @@ def spanloop() -> None:
     """Label named entities while a tagger learns from you. Start with `spanloop serve`."""
 
 
-for command in (*serving.COMMANDS, *projects.COMMANDS, *exchange.COMMANDS, *library.COMMANDS):
-    spanloop.add_command(command)
+for group in (serving, projects, exchange, library, models):
+    for command in group.COMMANDS:
+        spanloop.add_command(command)
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 """Django looks for an app's models here; each is defined beside its subject."""
 
 from annotator.accounts.models import ApiToken, User
+from annotator.dictionaries.models import Dictionary
 from annotator.exchange.models import Import, ImportReport, RejectedRecord, Upload
 from annotator.jobs.models import Job, Worker
 from annotator.labelling.models import (
@@ -23,12 +24,14 @@ from annotator.review.models import (
     Survey,
     Suspect,
 )
-from annotator.training.models import Prediction, TrainedModel
+from annotator.training.models import Comparison, Prediction, TrainedModel
 
 __all__ = [
     "ApiToken",
     "BulkChange",
     "Comment",
+    "Comparison",
+    "Dictionary",
     "Disagreement",
     "DismissedPhrase",
     "Document",

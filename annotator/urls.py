@@ -3,6 +3,7 @@ from django.urls import include, path
 
 from annotator.accounts import views as accounts
 from annotator.api import api
+from annotator.dictionaries import views as dictionaries
 from annotator.exchange import upload_views as uploads
 from annotator.exchange import views as exchange
 from annotator.labelling import views as labelling
@@ -11,6 +12,8 @@ from annotator.projects import member_views as members
 from annotator.projects import views as projects
 from annotator.review import browse_views as browsing
 from annotator.review import views as review
+from annotator.training import recipe_views as recipes
+from annotator.training import trying_views as trying
 from annotator.training import views as training
 
 _project_pages = [
@@ -54,7 +57,20 @@ _project_pages = [
     path("caution", training.set_caution, name="set_caution"),
     path("predictions", training.tag_pile, name="tag_pile"),
     path("predictions.<str:format>", training.download_predictions, name="download_predictions"),
-    path("try", training.try_it, name="try_it"),
+    path("try", trying.try_it, name="try_it"),
+    path("why", trying.why, name="why"),
+    path("compare", recipes.compare, name="compare"),
+    path("recipe", recipes.use_recipe, name="use_recipe"),
+    path("start", recipes.start, name="start_model"),
+    path("dictionaries", dictionaries.dictionary_list, name="dictionaries"),
+    path("dictionaries/new", dictionaries.edit, name="new_dictionary"),
+    path("dictionaries/<int:dictionary_id>", dictionaries.edit, name="dictionary"),
+    path(
+        "dictionaries/<int:dictionary_id>/download",
+        dictionaries.download,
+        name="download_dictionary",
+    ),
+    path("dictionaries/<int:dictionary_id>/delete", dictionaries.delete, name="delete_dictionary"),
 ]
 
 urlpatterns = [

@@ -9,9 +9,9 @@ from benchmarks import corpora
 from tagger.models.devices import choose_device
 from tagger.models.encoder import load_encoder
 from tagger.models.hub import encoder_for
-from tagger.models.inputs import Inputs
 from tagger.models.recipes import recipe_named
 from tagger.models.vector_cache import vector_cache
+from tagger.text.documents import Sentence
 
 FOLDER = Path(os.environ.get("SPANLOOP_CACHE_DIR") or user_cache_path("spanloop-benchmarks"))
 
@@ -22,4 +22,5 @@ def encode_ahead(sentences, corpus, recipe="quick"):
     """As in the app, where a sentence has been encoded before anyone labels it."""
     chosen = recipe_named(recipe)
     name = encoder_for(corpora.language(corpus), chosen)
-    Inputs(sentences).encode(load_encoder(name, choose_device(), chosen.encoder_depth))
+    encoder = load_encoder(name, choose_device(), chosen.encoder_depth)
+    encoder.encode([Sentence(sentence.text) for sentence in sentences])

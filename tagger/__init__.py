@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from tagger.errors import TaggerError
     from tagger.formats.files import read
+    from tagger.formats.word_lists import read_lexicon
     from tagger.learning.training import train
     from tagger.models.storage import load
     from tagger.text.documents import Sentence
     from tagger.text.spans import Span
 
-__all__ = ["Sentence", "Span", "TaggerError", "load", "read", "train"]
+__all__ = ["Sentence", "Span", "TaggerError", "load", "read", "read_lexicon", "train"]
 
 _HOMES = {
     "Sentence": "tagger.text.documents",
@@ -19,6 +20,7 @@ _HOMES = {
     "TaggerError": "tagger.errors",
     "load": "tagger.models.storage",
     "read": "tagger.formats.files",
+    "read_lexicon": "tagger.formats.word_lists",
     "train": "tagger.learning.training",
 }
 

@@ -19,14 +19,14 @@ class Message:
     """A template for `str.format`, and its values. With no values, braces are plain text."""
 
     def __init__(self, template: str, /, **values: object) -> None:
-        self._template, self._values = template, values
+        self.template, self._values = template, values
 
     def __str__(self) -> str:
         wording = self._wording()
         return wording.format(**self._values) if self._values else wording
 
     def _wording(self) -> str:
-        return catalogue.gettext(self._template)
+        return catalogue.gettext(self.template)
 
 
 class Plural(Message):
@@ -35,7 +35,7 @@ class Plural(Message):
         self._many, self._count = many, count
 
     def _wording(self) -> str:
-        return catalogue.ngettext(self._template, self._many, self._count)
+        return catalogue.ngettext(self.template, self._many, self._count)
 
 
 class Paragraph(Message):

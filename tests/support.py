@@ -6,13 +6,16 @@ import re
 import shutil
 import socket
 import string
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from benchmarks.corpora import as_text, documents_in
+from tagger.models.recipes import RECIPES
 from tagger.text.documents import Sentence
 from tagger.text.spans import Span
+from tagger.text.tasks import token_labels
 
 __all__ = ["as_text", "documents_in"]  # shared with the benchmarks
 
@@ -56,6 +59,26 @@ def corpus(size, language="en", first=0):
     pick = random.Random(first).choice
     numbers = range(first + 2, first + size + 2)
     return [marked(pick(patterns).format(pick(people), pick(places), n)) for n in numbers]
+
+
+def tagged(sentences):
+    """The same sentences with a tag on every token."""
+
+    def with_tags(sentence):
+        tokens = sentence.token_ranges()
+        pairs = zip(tokens, token_labels(sentence.spans, tokens), strict=True)
+        spans = [Span(*token, span.label if span else "WORD") for token, span in pairs]
+        return Sentence(sentence.text, spans, tokens=tokens, task="tags")
+
+    return [*map(with_tags, sentences)]
+
+
+def quickened(name):
+    """A recipe with few enough steps for a test."""
+    recipe = RECIPES[name]
+    few = {"min_steps": 80, "max_steps": 80}
+    tuning = recipe.fine_tuning and replace(recipe.fine_tuning, min_steps=10)
+    return replace(recipe, schedule=replace(recipe.schedule, **few), fine_tuning=tuning)
 
 
 def as_jsonl(sentences):

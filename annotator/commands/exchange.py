@@ -72,7 +72,7 @@ def import_files(
         reading=reading,
     )
     existing = find_project(slug)
-    project = existing or new_project(slug)
+    project = existing or new_project(slug, task=reading.task or "entities")
     try:
         job = request_import(None, project, wanted, wake=False)
         with progress_bar() as progress:

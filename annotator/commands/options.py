@@ -10,11 +10,13 @@ import click
 
 from tagger.formats.catalogue import READ, WRITTEN
 from tagger.formats.options import ReadOptions, read_label_map, read_tag_names
+from tagger.text.tasks import TASKS
 
 Command = Callable[..., Any]
 
 WRITTEN_FORMATS = click.Choice(WRITTEN, case_sensitive=False)
 INPUT_FILE = click.Path(exists=True, allow_dash=True, path_type=Path)
+MODEL = click.Path(exists=True, file_okay=False, path_type=Path)
 
 
 def _set_data_dir(context: click.Context, parameter: click.Parameter, folder: str | None) -> None:
@@ -37,9 +39,36 @@ output = click.option(
     help="Write here, and not to standard output. Several files go to a .zip or a new folder.",
 )
 device = click.option("--device", default="auto", show_default=True, help="cpu, cuda or mps.")
+beam = click.option(
+    "--beam", type=click.IntRange(1), help="For memm: a beam this wide, and not Viterbi."
+)
 
-
+_TRAINING = (
+    click.option(
+        "--lexicon",
+        multiple=True,
+        metavar="[LABEL=]FILE",
+        help="Dictionaries and rules, to match or as features. It can be repeated.",
+    ),
+    click.option(
+        "--vectors",
+        metavar="FILE",
+        help="Word vectors as text (word2vec, GloVe, fastText), or `encoder` to derive them.",
+    ),
+    click.option(
+        "--columns/--no-columns", default=True, help="Read CoNLL's columns of word classes."
+    ),
+    click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True),
+    device,
+    click.option("--language", help="Such as en or zh. By default it is detected."),
+    click.option("--encoder", envvar="SPANLOOP_ENCODER", help="A Hugging Face name, or a folder."),
+)
 _READING = (
+    click.option(
+        "--task",
+        type=click.Choice(TASKS, case_sensitive=False),
+        help="What the labels are; tags is one on every token. By default, entities.",
+    ),
     click.option(
         "--format",
         type=click.Choice(READ, case_sensitive=False),
@@ -89,7 +118,7 @@ def reading(command: Command) -> Command:
 
     @wraps(command)
     def gathered(tag_names: str, label_map: tuple[str, ...], **arguments: Any) -> Any:
-        names = ("format", "encoding", "text_column", "tag_column", "offsets", "empty")
+        names = ("task", "format", "encoding", "text_column", "tag_column", "offsets", "empty")
         given = {name: arguments.pop(name) for name in names}
         options = ReadOptions(
             tag_names=read_tag_names(tag_names), label_map=read_label_map(label_map), **given
@@ -97,6 +126,11 @@ def reading(command: Command) -> Command:
         return command(reading=options, **arguments)
 
     return _with_options(gathered, _READING)
+
+
+def training(command: Command) -> Command:
+    """Gives the command arguments of `tagger.train`."""
+    return _with_options(command, _TRAINING)
 
 
 def writing(command: Command) -> Command:

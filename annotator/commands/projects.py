@@ -71,10 +71,10 @@ def find_project(slug: str) -> "Project | None":
     return Project.objects.filter(slug=slug).first()
 
 
-def new_project(slug: str) -> "Project":
+def new_project(slug: str, task: str = "entities") -> "Project":
     from annotator.projects.operations import create_project
 
-    return create_project(None, slug, slug=slug)
+    return create_project(None, slug, slug=slug, task=task)
 
 
 COMMANDS = (user, token)

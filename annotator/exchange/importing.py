@@ -27,6 +27,7 @@ from tagger.formats.files import read_files
 from tagger.formats.report import Report
 from tagger.formats.source import File
 from tagger.messages import Message
+from tagger.models.recipes import recipe_named
 from tagger.text.documents import Document
 from tagger.text.language import detect_language
 
@@ -123,6 +124,6 @@ def _publish(project: Project, stage: Stage, labels: Sequence[str], language: st
         request_job(project, Job.Kind.SURVEY)  # for the proposed resolutions
     if project.live_model_id:
         request_job(project, Job.Kind.SUGGEST)
-    elif sources:
+    elif sources and recipe_named(project.recipe).uses_encoder:
         request_job(project, Job.Kind.ENCODER)
     return added

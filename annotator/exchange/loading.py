@@ -70,6 +70,7 @@ class Loader:
                     suggestions=unpack(loads(suggested)) if suggested and not gold else None,
                     answers=answers.get(own),
                     meta=meta and loads(meta),
+                    task=self._labels.task,
                 )
                 sentences.append(sentence)
                 own_ids.append(own)

@@ -14,6 +14,7 @@ from annotator.jobs.operations import create_job
 from annotator.projects.access import require_role
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project, Role
+from tagger.errors import TaggerError
 from tagger.formats.archives import opened_files
 from tagger.formats.files import splits_by_name
 from tagger.formats.options import ReadOptions
@@ -47,9 +48,15 @@ class ImportRequest(BaseModel):
         return opened_files(((file.name, file.path) for file in self.files), in_folders=dropped)
 
     def options_for(self, project: Project) -> ReadOptions:
-        known = frozenset([*Labels(project).ids, *map(clean_label, self.labels)])
+        labels = Labels(project)
+        if self.reading.task not in (None, labels.task):
+            raise TaggerError(
+                "This project's task is {task}. Import into a new one.", task=labels.task
+            )
+        known = frozenset([*labels.ids, *map(clean_label, self.labels)])
         return replace(
             self.reading,
+            task=labels.task,
             language=project.language if project.language_given else None,
             ignore_labels=self.mode == Import.Mode.TEXT,
             allowed_labels=None if self.accept_new_labels else known,

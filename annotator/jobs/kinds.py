@@ -13,6 +13,8 @@ class Handling(NamedTuple):
 HANDLING: dict[str, Handling] = {
     Job.Kind.TRAIN: Handling("loop", "annotator.training.rounds.run_training"),
     Job.Kind.SUGGEST: Handling("loop", "annotator.training.window.run_suggesting"),
+    Job.Kind.START: Handling("loop", "annotator.training.starting.run_start"),
+    Job.Kind.COMPARE: Handling("long", "annotator.training.comparing.run_comparison"),
     Job.Kind.TUNE: Handling("long", "annotator.training.tuning.run_tuning"),
     Job.Kind.FINAL: Handling("long", "annotator.training.tuning.run_final"),
     Job.Kind.PILE: Handling("long", "annotator.training.pile.run_tagging"),

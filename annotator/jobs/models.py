@@ -23,6 +23,8 @@ class Job(models.Model):
         SUGGEST = "suggest", _("Suggesting")
         TUNE = "tune", _("Thorough training")
         FINAL = "final", _("Training a final model")
+        COMPARE = "compare", _("Comparing")
+        START = "start", _("Taking in a model")
         PILE = "pile", _("Tagging the pile")
         ENCODER = "encoder", _("Encoder")
         IMPORT = "import", _("Importing")

@@ -11,6 +11,7 @@ from annotator.errors import Conflict, Gone
 from annotator.labelling.gold import people_wanted, refresh_gold, standing
 from annotator.labelling.handout import hold
 from annotator.labelling.models import UNFINISHED, Reservation, Revision, Sentence
+from annotator.labelling.queries import for_tagger
 from annotator.projects.access import lock_project, require_role
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project, Role
@@ -18,7 +19,8 @@ from annotator.training.operations import request_training
 from tagger.errors import TaggerError
 from tagger.messages import Message
 from tagger.scoring.edits import edits_between
-from tagger.text.spans import Span, clean_spans
+from tagger.text.spans import Range, Span, clean_spans
+from tagger.text.tasks import token_spans
 
 
 class StaleRevision(Conflict):
@@ -135,6 +137,8 @@ def unsaved_revision(user: User, sentence: Sentence, answer: Answer, labels: Lab
         if as_of is None:
             raise TaggerError("This project has no label set {number}.", number=answer.label_set)
     spans = None if answer.spans is None else clean_spans(answer.spans, sentence.text)
+    if spans and project.tags_tokens:
+        spans = _one_a_token(spans, for_tagger(sentence, labels).token_ranges())
     return Revision(
         sentence=sentence,
         project=project,
@@ -146,6 +150,13 @@ def unsaved_revision(user: User, sentence: Sentence, answer: Answer, labels: Lab
         active_ms=answer.active_ms,
         idempotency_key=answer.idempotency_key,
     )
+
+
+def _one_a_token(spans: Sequence[Span], tokens: Sequence[Range]) -> list[Span]:
+    tagged = token_spans(spans, tokens)
+    if tagged != token_spans(reversed(spans), tokens):
+        raise TaggerError("A token can have only one tag.")
+    return tagged
 
 
 def _release(revision: Revision, answer: Answer) -> None:

@@ -114,6 +114,7 @@ def for_tagger(sentence: Sentence, labels: Labels) -> documents.Sentence:
         tokens,
         start=sentence.start,
         known_labels=labels.incomplete_sets.get(sentence.gold_label_set_id),
+        task=labels.task,
     )
 
 

@@ -80,6 +80,7 @@ class SentenceOut(_Plain):
     text: str
     start: int = Field(description="Where it begins in its document")
     tokens: list[tuple[int, int]]
+    task: str = Field(description="With tags, each token is a span of its own")
     before: str = Field(description="The end of the sentence before it in its document")
     after: str = Field(description="The start of the next")
     blind: bool
@@ -166,6 +167,7 @@ def describe(user: User, project: Project, sentences: Sequence[Sentence]) -> Sen
             "text": item.sentence.text,
             "start": item.sentence.start,
             "tokens": item.sentence.tokens or tokenize(item.sentence.text),
+            "task": project.task,
             "before": around[item.sentence.pk][0],
             "after": around[item.sentence.pk][1],
             "blind": item.sentence.blind,

@@ -1,22 +1,28 @@
 """What a person is shown with each sentence. Nothing here waits for a model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from annotator.accounts.models import User
+from annotator.dictionaries.lexicons import lexicon_of
 from annotator.labelling.models import Revision, Sentence
 from annotator.labelling.queries import for_tagger, held_out_imports, published_sentences
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project
 from annotator.training import models as training
 from annotator.training.operations import request_suggestions
+from tagger.errors import TaggerError
+from tagger.text import documents
+from tagger.text.lexicon import Lexicon, Record
 from tagger.text.phrases import PhraseMemory
 from tagger.text.predictions import Prediction, Reading
 from tagger.text.spans import Span
+from tagger.text.tasks import token_spans
 
 _REMEMBERED_SENTENCES = 50
 _REMEMBERED_CHARACTERS = 50_000
+_LEAST_LISTED = 0.5
 
 
 @dataclass(frozen=True)
@@ -73,7 +79,8 @@ class _Suggester:
             return Handout(sentence, last, self._labels.unpack(sentence.imported_suggestions))
         if not sentence.blind:
             text = for_tagger(sentence, self._labels)
-            predicted = predicted.with_spans(self._phrases.add_matches(text, predicted.spans))
+            found = self._phrases.add_matches(text, predicted.spans)
+            predicted = predicted.with_spans(self._with_listed(text, found))
         spans = predicted.at_caution(self._project.caution)
         others = [other for other in predicted.runners_up() if other.spans != spans]
         passed_over = Prediction(rivals=[*predicted.spans, *predicted.rivals]).with_spans(spans)
@@ -94,8 +101,31 @@ class _Suggester:
             sentence, answer, Prediction(kept, new).filled(0).spans, (), [*new, *rivals], missing
         )
 
+    def _with_listed(self, sentence: documents.Sentence, spans: list[Span]) -> list[Span]:
+        """Dictionaries fill the gaps, less the entries that people have lately turned down."""
+        try:
+            matches = self._lexicon.spans(sentence).items()
+            listed = [replace(s, confidence=self._record.confidence(e)) for s, e in matches]
+        except TaggerError:  # a rule is too slow, which training reports
+            self._lexicon = Lexicon(())
+            return spans
+        found = Prediction(spans, listed).filled(_LEAST_LISTED).spans if listed else spans
+        return token_spans(found, sentence.token_ranges()) if self._project.tags_tokens else found
+
+    @cached_property
+    def _lexicon(self) -> Lexicon:
+        return lexicon_of(self._project, self._labels)
+
+    @cached_property
+    def _record(self) -> Record:
+        return Record(self._lexicon, self._remembered)
+
     @cached_property
     def _phrases(self) -> PhraseMemory:
+        return PhraseMemory(self._remembered)
+
+    @cached_property
+    def _remembered(self) -> list[documents.Sentence]:
         held_out = set(held_out_imports(self._project))
         gold = published_sentences(self._project).filter(gold_at__isnull=False)
         if self._project.imports.filter(published=False).exists():
@@ -108,4 +138,4 @@ class _Suggester:
             if row.source_id not in held_out and characters < _REMEMBERED_CHARACTERS:
                 remembered.append(for_tagger(row, self._labels))
                 characters += len(row.text)
-        return PhraseMemory(remembered)
+        return remembered

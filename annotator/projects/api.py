@@ -8,6 +8,7 @@ from annotator.projects.access import get_project
 from annotator.projects.label_changes import add_labels
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project
+from annotator.projects.operations import choose_recipe
 from annotator.projects.status import Notice, status_of
 
 router = Router(tags=["projects"])
@@ -32,9 +33,15 @@ class LabelIn(Schema):
     name: str = Field(min_length=1)
 
 
+class RecipeIn(Schema):
+    recipe: str
+
+
 class ProjectOut(Schema):
     slug: str
     name: str
+    task: str
+    recipe: str
     language: str
     labels: list[LabelOut]
     former_labels: dict[str, str | None] = Field(description="What each old name is now")
@@ -58,6 +65,8 @@ def describe(project: Project) -> ProjectOut:
     return ProjectOut(
         slug=project.slug,
         name=project.name,
+        task=project.task,
+        recipe=project.recipe,
         language=project.language,
         label_set=project.label_set_id,
         **asdict(status.tally),
@@ -77,3 +86,10 @@ def add_label(request: SignedInRequest, slug: str, body: LabelIn) -> ProjectOut:
     project = get_project(request.user, slug)
     add_labels(request.user, project, [body.name])
     return describe(project)
+
+
+@router.put("/projects/{slug}/recipe", response=ProjectOut)
+def set_recipe(request: SignedInRequest, slug: str, body: RecipeIn) -> ProjectOut:
+    """Choose the recipe that the project's models are trained by."""
+    choose_recipe(request.user, get_project(request.user, slug), body.recipe)
+    return describe(get_project(request.user, slug))

@@ -10,6 +10,7 @@ from annotator.exchange.forms import FilesField
 from annotator.projects.label_changes import KEYS
 from annotator.projects.labels import Labels
 from annotator.projects.models import Label, Project
+from tagger.models.recipes import RECIPES
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
@@ -32,6 +33,10 @@ _COLOUR_NAMES = [
 ]
 
 
+def recipe_choices() -> dict[str, str]:
+    return {name: f"{name}: {recipe.about}" for name, recipe in RECIPES.items()}
+
+
 def _language_field() -> forms.ChoiceField:
     return forms.ChoiceField(
         label=_("Language of the texts"),
@@ -48,6 +53,7 @@ class NewProjectForm(forms.Form):
     name = forms.CharField(
         label=_("Name"), max_length=100, widget=forms.TextInput({"autofocus": True})
     )
+    task = forms.ChoiceField(label=_("What is labelled"), choices=Project.Task, required=False)
     labels = forms.CharField(
         label=_("Labels"),
         required=False,
@@ -65,7 +71,7 @@ class SettingsForm(forms.Form):
     )
     language = _language_field()
     order = forms.ChoiceField(label=_("Which sentences come next"), choices=Project.Order)
-    recipe = forms.ChoiceField(label=_("The model that suggests"), choices=Project.Recipe)
+    recipe = forms.ChoiceField(label=_("The model that suggests"), choices=recipe_choices)
     check_percent = _percent_field(_("Percent of sentences drawn at random for the check set"), 50)
     check_size = forms.IntegerField(label=_("…until it holds"), min_value=0, max_value=10**6)
     later_check_percent = _percent_field(_("…and after that, percent"), 50)

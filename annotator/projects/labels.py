@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 from annotator.projects.models import Label, LabelSet, Project
 from tagger.errors import TaggerError, quoted
 from tagger.text.spans import Span
+from tagger.text.tasks import Task
 
 StoredSpans = list[list[Any]]
 """Rows of start, end and label id; a suggestion's row ends with its confidence."""
@@ -16,7 +17,7 @@ class Labels:
     """The labels that a project has in use, read once."""
 
     def __init__(self, project: Project) -> None:
-        self._project = project
+        self._project, self.task = project, cast(Task, project.task)
         self.rows = project.labels.order_by("pk").in_bulk()
         in_force = project.label_set.label_ids if project.label_set else []
         self.all = [self.rows[pk] for pk in in_force if not self.rows[pk].retired]

@@ -1,7 +1,9 @@
 from django.db import models
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from annotator.accounts.models import User
+from tagger.models.recipes import QUICK
 from tagger.text.spans import MAX_LABEL_LENGTH
 
 
@@ -15,15 +17,13 @@ class Role(models.IntegerChoices):
 
 class Project(models.Model):
     class Task(models.TextChoices):
-        ENTITIES = "entities"
+        ENTITIES = "entities", _("Entities, such as people and places")
+        CHUNKS = "chunks", _("Chunks, such as noun phrases")
+        TAGS = "tags", _("A tag on every token, such as its part of speech")
 
     class Order(models.TextChoices):
         TEACHING = "teaching", _("Those that teach the model most")
         DOCUMENT = "document", _("In the order of the documents")
-
-    class Recipe(models.TextChoices):
-        QUICK = "quick", _("quick: the better tagger")
-        COMPACT = "compact", _("compact: for a slow machine, or for fast tagging")
 
     slug = models.SlugField(max_length=60, unique=True, allow_unicode=True)
     name = models.CharField(max_length=100)
@@ -37,10 +37,12 @@ class Project(models.Model):
     live_model_pinned = models.BooleanField(default=False)
     # The best model so far, which keeps the gate from sinking a little with each round.
     best_model = models.ForeignKey("TrainedModel", models.SET_NULL, null=True, related_name="+")
+    # Another project's model or an uploaded one, from which training afresh starts.
+    start_model = models.ForeignKey("TrainedModel", models.SET_NULL, null=True, related_name="+")
     handed_out = models.PositiveBigIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
 
-    recipe = models.CharField(max_length=20, choices=Recipe, default=Recipe.QUICK)
+    recipe = models.CharField(max_length=50, default=QUICK.name)
     order = models.CharField(max_length=20, choices=Order, default=Order.TEACHING)
     caution = models.SmallIntegerField(default=0)
     check_percent = models.PositiveSmallIntegerField(default=20)
@@ -56,6 +58,19 @@ class Project(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def tags_tokens(self) -> bool:
+        return self.task == self.Task.TAGS
+
+    @property
+    def score_name(self) -> str:
+        return gettext("Accuracy") if self.tags_tokens else "F1"
+
+    @property
+    def spans_name(self) -> str:
+        names = {"entities": _("Entities"), "chunks": _("Chunks"), "tags": _("Tokens")}
+        return str(names[self.task])
 
     @property
     def viewer_reviews(self) -> bool:

@@ -14,6 +14,7 @@ from annotator.projects.label_changes import add_labels
 from annotator.projects.models import Project, Role
 from annotator.training.operations import request_suggestions, request_training
 from tagger.errors import TaggerError, quoted
+from tagger.models.recipes import RECIPES
 
 
 @transaction.atomic
@@ -25,11 +26,13 @@ def create_project(
     labels: Sequence[str] = (),
     language: str = "",
     description: str = "",
+    task: str = "",
 ) -> Project:
     require_admin(actor)
     project = Project(
         slug=_free_slug(name) if slug is None else slug,
         name=name,
+        task=task or Project.Task.ENTITIES,
         description=description,
         language=language,
         language_given=bool(language),
@@ -57,6 +60,8 @@ def _free_slug(name: str) -> str:
 def change_settings(actor: Actor, project: Project, language: str, **settings: Any) -> None:
     """An empty language leaves it to be detected from the text."""
     require_role(actor, project, Role.MANAGER)
+    if settings.get("recipe") == "rules" != project.recipe and not project.dictionaries.exists():
+        raise TaggerError("There are no rules or dictionaries yet. Add some under Labels.")
     chosen = language or project.language
     Project.objects.filter(pk=project.pk).update(
         language=chosen, language_given=bool(language), **settings
@@ -64,6 +69,16 @@ def change_settings(actor: Actor, project: Project, language: str, **settings: A
     if chosen != project.language or settings.get("recipe", project.recipe) != project.recipe:
         request_training(project)
     request_suggestions(project)
+
+
+def choose_recipe(actor: Actor, project: Project, name: str) -> None:
+    if name not in RECIPES:
+        raise TaggerError(
+            'There is no recipe "{name}". Choose from {choices}.',
+            name=name,
+            choices=", ".join(RECIPES),
+        )
+    change_settings(actor, project, project.language if project.language_given else "", recipe=name)
 
 
 def set_guidelines(actor: Actor, project: Project, guidelines: str) -> None:

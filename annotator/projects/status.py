@@ -9,6 +9,7 @@ from annotator.labelling.queries import Tally, tally
 from annotator.projects.models import Project
 from annotator.training.operations import FIRST_MODEL_AT
 from tagger.messages import Message, Paragraph, Plural
+from tagger.models.recipes import FEATURES, recipe_named
 
 Level = Literal["info", "warning", "error"]
 
@@ -91,7 +92,7 @@ def _held_back(project: Project, version: int) -> Notice | None:
                 version=version,
             ),
         )
-    newest = project.trained_models.filter(final=False).order_by("-version")
+    newest = project.trained_models.filter(final=False, origin="").order_by("-version")
     if sum(newest.values_list("clearly_worse", flat=True)[:_WORSE_IN_A_ROW]) < _WORSE_IN_A_ROW:
         return None
     return _notice(
@@ -105,7 +106,8 @@ def _held_back(project: Project, version: int) -> Notice | None:
 
 
 def _encoder_notice(project: Project, jobs: list[Job]) -> Notice | None:
-    if project.live_model and project.live_model.encoder:
+    live = project.live_model
+    if not recipe_named(project.recipe).uses_encoder or (live and live.recipe != FEATURES.name):
         return None
     for job in jobs:
         if job.kind == Job.Kind.ENCODER and job.stage.startswith("Downloading"):

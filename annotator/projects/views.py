@@ -48,7 +48,11 @@ def new_project(request: SignedInRequest) -> HttpResponse:
         with errors_shown_on(form), store_uploads(given["uploads"]) as files, transaction.atomic():
             names = split_names(given["labels"])
             project = operations.create_project(
-                request.user, given["name"], labels=names, language=given["language"]
+                request.user,
+                given["name"],
+                labels=names,
+                language=given["language"],
+                task=given["task"],
             )
             if files:
                 return redirect(
@@ -93,7 +97,8 @@ def settings(request: SignedInRequest, slug: str) -> HttpResponse:
     project = get_project(request.user, slug, Role.MANAGER)
     form = SettingsForm(submitted(request), initial=SettingsForm.initial_for(project))
     if form.is_valid():
-        operations.change_settings(request.user, project, **form.cleaned_data)
-        messages.success(request, _("The settings are saved."))
-        return redirect("settings", slug)
+        with errors_shown_on(form):
+            operations.change_settings(request.user, project, **form.cleaned_data)
+            messages.success(request, _("The settings are saved."))
+            return redirect("settings", slug)
     return render(request, "projects/settings.html", {"project": project, "form": form})

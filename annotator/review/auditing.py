@@ -16,7 +16,7 @@ from tagger.errors import TaggerError
 from tagger.learning.auditing import audit
 from tagger.learning.training import train
 from tagger.messages import Message, Plural
-from tagger.models.recipes import FEATURES
+from tagger.models.recipes import FEATURES, recipe_named
 from tagger.models.tagger import Tagger
 from tagger.progress import Progress
 from tagger.text.documents import Sentence
@@ -33,12 +33,14 @@ def run_audit(run: Run) -> Message:
         raise TaggerError("It takes about {count} gold sentences to tell.", count=2 * _LEAST_GOLD)
     # Held-out sentences are judged too, though no model learns from them.
     held_out = list(gold_sentences(project).exclude(pk__in=training_rows(project)).defer("columns"))
-    encoder = ready_encoder(run)
+    # Several models are trained, so only a recipe that is quick and good at this will do.
+    recipe = recipe_named(project.recipe)
+    encoder = ready_encoder(run) if recipe.uses_encoder else None
 
     def trained(sentences: Sequence[Sentence], progress: Progress) -> Tagger:
-        recipe = project.recipe if encoder else FEATURES.name
+        chosen = recipe.in_rounds if encoder else FEATURES
         return train(
-            sentences, recipe, language=project.language, encoder=encoder, progress=progress
+            sentences, chosen, language=project.language, encoder=encoder, progress=progress
         )
 
     training, others = ([for_tagger(row, labels) for row in rows] for rows in (learned, held_out))

@@ -16,7 +16,7 @@ from annotator.training.models import TrainedModel
 from annotator.training.operations import require_files
 from tagger.errors import counted
 from tagger.models.card import model_card
-from tagger.models.folder import CARD, CONFIG, OWN_ENCODER, WEIGHTS, encoder_of, read_config
+from tagger.models.folder import CARD, OWN_ENCODER, OWN_FILES, encoder_of, read_config
 from tagger.models.hub import encoder_files, find_encoder
 
 
@@ -27,7 +27,7 @@ def model_archive(user: User, model: TrainedModel) -> StreamingHttpResponse:
     name = f"{model.project.slug}-model-{model.version}"
     archive = ZipStream(sized=True)
     archive.add(_card(model).encode(), f"{name}/{CARD}")
-    for file in (CONFIG, WEIGHTS):
+    for file in (file for file in OWN_FILES if (model.path / file).exists()):
         # Read now: the folder may be pruned while a slow download runs.
         archive.add((model.path / file).read_bytes(), f"{name}/{file}")
     if encoder := encoder_of(model.path, read_config(model.path)):
@@ -49,7 +49,7 @@ def _card(model: TrainedModel) -> str:
         f"{model.project.name}, model {model.version}",
         None if model.f1 is None else model.scores,
         f"{counted(model.checked_on, 'held-out sentence')} of the same project",
-        model.encoder + (", fine-tuned" if model.tuner else ""),
+        model.encoder + (", fine-tuned" if model.tuner and not model.tuner.origin else ""),
     )
 
 

@@ -2,7 +2,8 @@ from django import forms
 from django.core.validators import MaxLengthValidator
 from django.utils.translation import gettext_lazy as _
 
-from annotator.training.operations import MAX_TAG_CHARACTERS
+from annotator.projects.forms import recipe_choices
+from annotator.training.asking import MAX_EXPLAINED_CHARACTERS, MAX_TAG_CHARACTERS
 from annotator.training.report import Cell
 
 
@@ -12,6 +13,25 @@ class TryForm(forms.Form):
         label=_("Text"),
         validators=[MaxLengthValidator(MAX_TAG_CHARACTERS)],
         widget=forms.Textarea({"rows": 6, "autofocus": True, "dir": "auto"}),
+    )
+
+
+class WhyForm(forms.Form):
+    text = forms.CharField(
+        label=_("Sentence"),
+        required=False,
+        strip=False,
+        validators=[MaxLengthValidator(MAX_EXPLAINED_CHARACTERS)],
+        widget=forms.Textarea({"rows": 2, "dir": "auto"}),
+    )
+
+
+class CompareForm(forms.Form):
+    recipes = forms.MultipleChoiceField(
+        label=_("Recipes"),
+        choices=recipe_choices,
+        widget=forms.CheckboxSelectMultiple,
+        required=False,
     )
 
 

@@ -56,10 +56,17 @@ def _held_out(project: Project, with_check_set: bool) -> list[QuerySet[Sentence,
 
 def training_sentences(project: Project, labels: Labels) -> list[documents.Sentence]:
     """Read without building rows, which would take most of a large project's round."""
+    if project.tags_tokens:  # which need their tokens
+        return [for_tagger(row, labels) for row in training_rows(project)]
     values = training_rows(project).values_list("text", "gold", "gold_label_set")
     incomplete = labels.incomplete_sets
     return [
-        documents.Sentence(text, labels.unpack(gold or []), known_labels=incomplete.get(label_set))
+        documents.Sentence(
+            text,
+            labels.unpack(gold or []),
+            known_labels=incomplete.get(label_set),
+            task=labels.task,
+        )
         for text, gold, label_set in values
     ]
 

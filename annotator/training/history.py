@@ -14,10 +14,11 @@ from annotator.jobs.runs import Run
 from annotator.projects.access import lock_project
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project
+from annotator.training.basis import Basis
 from annotator.training.models import Prediction, TrainedModel
 from annotator.training.window import store_window
 from tagger.learning.selection import label_counts
-from tagger.models.recipes import THOROUGH
+from tagger.models.folder import OWN_ENCODER
 from tagger.models.storage import save
 from tagger.models.tagger import Tagger
 from tagger.text.documents import Sentence
@@ -32,21 +33,24 @@ def stored(
     training: Sequence[Sentence],
     labels: Labels,
     gold_as_of: datetime,
+    basis: Basis,
     **fields: Any,
 ) -> Iterator[TrainedModel]:
     """Write a model's folder and yield its unsaved row. If the block fails, the folder goes."""
+    usual = {"label_ids": dict(labels.ids), "trained_on": len(training)}
     model = TrainedModel(
         project=run.job.project,
         recipe=tagger.recipe.name,
+        encoder=basis.encoder,
         folder=f"{run.job.project_id}/{uuid4().hex}",
-        label_ids=dict(labels.ids),
         label_counts={labels.ids[name]: count for name, count in label_counts(training).items()},
-        trained_on=len(training),
         gold_as_of=gold_as_of,
         seconds=(timezone.now() - gold_as_of).total_seconds(),
-        **fields,
+        **usual | fields,
     )
-    save(tagger, model.path, share_encoder=True)
+    save(tagger, model.path, share_encoder=not model.origin)
+    model.own_encoder = (model.path / OWN_ENCODER).is_dir()
+    model.tuned_by = None if model.own_encoder else basis.tuner
     try:
         yield model
     except BaseException:
@@ -87,10 +91,11 @@ def _unwanted(project: Project) -> list[TrainedModel]:
     whole = list(models.order_by("-version"))
     large = [
         [m for m in whole if m.final],
-        [m for m in whole if m.recipe == THOROUGH.name and not m.final],
+        [m for m in whole if m.own_encoder and not (m.final or m.origin)],
     ]
     rounds = [m for m in whole if not any(m in kind for kind in large)]
-    kept = {project.live_model_id, project.best_model_id, *(kind[0].pk for kind in large if kind)}
+    kept = {project.live_model_id, project.best_model_id, project.start_model_id}
+    kept |= {kind[0].pk for kind in large if kind}
     kept |= {m.pk for m in rounds if _is_milestone(m.version, whole[0].version)}
     kept |= {m.tuned_by_id for m in whole if m.pk in kept}
     return [model for model in whole if model.pk not in kept]

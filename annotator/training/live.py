@@ -14,14 +14,14 @@ from annotator.labelling.queries import for_tagger, in_context
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project
 from annotator.training.models import TrainedModel
-from tagger.learning.training import train
+from tagger.learning import comparing
 from tagger.models.storage import load
 from tagger.models.tagger import Tagger
 from tagger.models.vector_cache import vector_cache
 from tagger.progress import Progress, unreported
 from tagger.text import documents
 from tagger.text.predictions import Prediction
-from tagger.text.spans import Span
+from tagger.text.spans import Range, Span
 
 Predictor = Callable[[Sequence[Sentence], Progress, bool], list[Prediction]]
 """Like `Tagger.predict`, for rows, and under the names that the labels have now."""
@@ -63,7 +63,7 @@ def _check_predictions(model: Path, labels: object) -> dict[int, Prediction]:
 
 
 def _names_now(model: TrainedModel, labels: Labels) -> dict[str, str | None]:
-    names = {name: labels.name_of(pk) for name, pk in model.label_ids.items()}
+    names = {name: pk and labels.name_of(pk) for name, pk in model.label_ids.items()}
     return {then: now if now in labels.ids else None for then, now in names.items()}
 
 
@@ -87,7 +87,12 @@ def tag(project_id: int, texts: list[str]) -> list[list[dict[str, Any]]]:
     return [[s.as_dict() for s in one.spans] for one in _renamed(found, model, Labels(project))]
 
 
+@app.task(name="explain")
+def explain(model_id: int, text: str, tokens: list[Range] | None) -> dict[str, Any]:
+    model = TrainedModel.objects.get(pk=model_id)
+    return vars(tagger_of(model).explain(documents.Sentence(text, tokens=tokens)))
+
+
 def warm_up() -> None:
-    """Compile the CRF and load torch's optimiser now, and not when the first labels arrive."""
     vector_cache.keep_in(settings.CACHE_DIR)
-    train([documents.Sentence("a b", [Span(0, 1, "A")])], "features", language="en").tag(["a b"])
+    comparing.warm_up()

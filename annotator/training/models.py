@@ -3,9 +3,10 @@ from pathlib import Path
 from django.conf import settings
 from django.db import models
 
+from annotator.jobs.models import Job
 from annotator.labelling.models import Sentence
 from annotator.projects.models import Project
-from tagger.models.recipes import THOROUGH
+from tagger.models.recipes import Recipe, recipe_named
 
 
 class TrainedModel(models.Model):
@@ -14,13 +15,16 @@ class TrainedModel(models.Model):
     recipe = models.CharField(max_length=50)
     # The pretrained encoder's name, also where the model runs over a tuned copy of it.
     encoder = models.TextField(blank=True)
-    # The thorough model whose folder holds that copy, unless it is this one.
+    # Whether its folder holds such a copy. If not, the model whose folder does.
+    own_encoder = models.BooleanField(default=False)
     tuned_by = models.ForeignKey("self", models.RESTRICT, null=True, related_name="+")
+    # Where a model that was not trained in this project came from.
+    origin = models.TextField(blank=True)
     # A final model has learned from the check set too, so it has no scores and is never live.
     final = models.BooleanField(default=False)
     # Empty once the files have been pruned.
     folder = models.CharField(max_length=100, blank=True)
-    # The names that the model's folder knows its labels by, with their ids.
+    # The names that the model's folder knows its labels by, with their ids; null if none.
     label_ids = models.JSONField()
     # How many entities it has learned from, by label id.
     label_counts = models.JSONField(default=dict)
@@ -51,7 +55,11 @@ class TrainedModel(models.Model):
     @property
     def tuner(self) -> "TrainedModel | None":
         """The model whose tuned encoder this one runs over."""
-        return self if self.recipe == THOROUGH.name else self.tuned_by
+        return self if self.own_encoder else self.tuned_by
+
+    @property
+    def made_by(self) -> Recipe:
+        return recipe_named(self.recipe)
 
 
 class Prediction(models.Model):
@@ -66,3 +74,13 @@ class Prediction(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["project", "-worth"], name="window_by_worth")]
+
+
+class Comparison(models.Model):
+    """What a job has found so far of several recipes, on one split of the gold."""
+
+    job = models.OneToOneField(Job, models.CASCADE, primary_key=True)
+    trained_on = models.PositiveIntegerField()
+    checked_on = models.PositiveIntegerField()
+    # The fields of each `Outcome`, with a failure in every language.
+    outcomes = models.JSONField(default=list)

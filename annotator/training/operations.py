@@ -1,20 +1,16 @@
-"""Asking for training and tagging. The work itself happens in a worker."""
+"""Asking for training, and choosing what is live. The work itself happens in a worker."""
 
 from collections.abc import Sequence
-from threading import BoundedSemaphore
-from typing import Any, Literal
+from typing import Literal
 
-from celery.exceptions import TimeoutError as CeleryTimeout
 from django.db import transaction
 
 from annotator.accounts.models import User
-from annotator.errors import Conflict, Unavailable
-from annotator.jobs.celery import app
+from annotator.errors import Conflict
 from annotator.jobs.models import Job
 from annotator.jobs.operations import (
     active_jobs,
     cancel_jobs,
-    is_served,
     last_finished,
     request_job,
 )
@@ -24,23 +20,21 @@ from annotator.projects.models import Project, Role
 from annotator.training.models import TrainedModel
 from tagger.errors import TaggerError
 from tagger.messages import Message
+from tagger.models.recipes import recipe_named
 from tagger.text.predictions import CAUTION_LEVELS
 
 FIRST_MODEL_AT = 10
-MAX_TAG_CHARACTERS = 200_000
 NO_ENTITIES = Message("There are no entities to learn from yet. Label at least one.")
 
 Training = Literal["round", "afresh", "thorough", "final"]
 
-_NO_MODEL = Message("This project has no model yet. Label some sentences first.")
-_TAG_WITHIN_SECONDS = 120
-# Each waiting request holds one of the server's threads, and saves need the rest.
-_tag_slots = BoundedSemaphore(16)
+NO_MODEL = Message("This project has no model yet. Label some sentences first.")
 
 
 def request_training(project: Project) -> None:
     """There is something new to learn from."""
-    if project.live_model_id or tally(project).done >= FIRST_MODEL_AT:
+    has_its_own = project.live_model_id not in (None, project.start_model_id)
+    if has_its_own or tally(project).done >= FIRST_MODEL_AT:
         request_job(project, Job.Kind.TRAIN)
 
 
@@ -57,29 +51,45 @@ def start_training(user: User, project: Project, kind: Training = "round") -> Jo
     require_role(user, project, Role.MANAGER)
     if not gold_sentences(project).exclude(gold=[]).exists():
         raise Conflict(NO_ENTITIES)
-    if kind == "thorough" and project.recipe != Project.Recipe.QUICK:
-        raise Conflict(
-            "Thorough training builds on the quick model. Choose that in Settings first."
-        )
     if kind in ("round", "afresh"):
         return request_job(
             project, Job.Kind.TRAIN, user, **({} if kind == "round" else {kind: True})
         )
-    return _request_long_job(user, project, Job.Kind.TUNE if kind == "thorough" else Job.Kind.FINAL)
+    if kind == "final":
+        return _request_long_job(user, project, Job.Kind.FINAL)
+    if not (tuned := recipe_named(project.recipe).tuned):
+        raise Conflict(
+            "Thorough training builds on the quick model. Choose that in Settings first."
+        )
+    return _request_long_job(user, project, Job.Kind.TUNE, recipe=tuned.name)
+
+
+def start_comparison(user: User, project: Project, recipes: Sequence[str]) -> Job:
+    require_role(user, project, Role.MANAGER)
+    names = list(dict.fromkeys(recipe_named(name).name for name in recipes))
+    if not names:
+        raise TaggerError("Choose at least one recipe.")
+    marked = gold_sentences(project).exclude(gold=[])
+    if not all(marked.filter(in_check_set=side).exists() for side in (True, False)):
+        raise Conflict("Comparing takes labels both in the check set and outside it. Label more.")
+    if active_jobs(project).filter(kind=Job.Kind.COMPARE).exists():
+        raise Conflict("A comparison is under way. Wait for it, or cancel it.")
+    return request_job(project, Job.Kind.COMPARE, user, recipes=names)
 
 
 def start_tagging_pile(user: User, project: Project) -> Job:
     require_role(user, project, Role.MANAGER)
     if project.live_model_id is None:
-        raise Conflict(_NO_MODEL)
+        raise Conflict(NO_MODEL)
     if (counts := tally(project)).done == counts.sentences:
         raise Conflict("Every sentence has gold, so there is no pile to tag.")
     return _request_long_job(user, project, Job.Kind.PILE)
 
 
-def _request_long_job(user: User, project: Project, kind: Job.Kind) -> Job:
+def _request_long_job(user: User, project: Project, kind: Job.Kind, **parameters: str) -> Job:
     """A second press must not queue the same long work again."""
-    return active_jobs(project).filter(kind=kind).first() or request_job(project, kind, user)
+    under_way = active_jobs(project).filter(kind=kind).first()
+    return under_way or request_job(project, kind, user, **parameters)
 
 
 def cancel_training(user: User, project: Project) -> int:
@@ -128,29 +138,3 @@ def set_caution(user: User, project: Project, level: int) -> None:
             "Caution goes from {least} to {most}.", least=CAUTION_LEVELS[0], most=CAUTION_LEVELS[-1]
         )
     Project.objects.filter(pk=project.pk).update(caution=level)
-
-
-def tag_texts(user: User, project: Project, texts: Sequence[str]) -> list[list[dict[str, Any]]]:
-    """The live model's spans for each text."""
-    require_role(user, project, Role.ANNOTATOR)
-    if sum(map(len, texts)) > MAX_TAG_CHARACTERS:
-        raise TaggerError(
-            "One request can hold {limit} characters. Send fewer.", limit=f"{MAX_TAG_CHARACTERS:,}"
-        )
-    if project.live_model_id is None:
-        raise Conflict(_NO_MODEL)
-    if not is_served("tag"):
-        raise Unavailable("No worker is running. Start one with `spanloop worker`.")
-    if not _tag_slots.acquire(blocking=False):
-        raise Unavailable("Too many tagging requests are waiting. Send fewer at a time.")
-    try:
-        result = app.send_task("tag", [project.pk, texts], queue="tag", expires=_TAG_WITHIN_SECONDS)
-        spans: list[list[dict[str, Any]]] = result.get(_TAG_WITHIN_SECONDS, interval=0.01)
-        result.forget()
-    except CeleryTimeout:
-        raise Unavailable("No worker answered in time. Try again with fewer texts.") from None
-    except Exception as error:  # the broker's failure, or the worker's own
-        raise Unavailable("Tagging failed: {error}", error=error) from error
-    finally:
-        _tag_slots.release()
-    return spans

@@ -6,19 +6,21 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-import pygal
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils.translation import get_language, gettext
-from pygal.style import Style
 
 from annotator.accounts.models import User
+from annotator.jobs.models import in_active_language
 from annotator.labelling.models import Sentence
 from annotator.projects.access import get_project
 from annotator.projects.labels import Labels
 from annotator.projects.models import Label, Project, Role
-from annotator.training.models import TrainedModel
+from annotator.training.models import Comparison, TrainedModel
 from tagger.messages import Message
+from tagger.models.recipes import RECIPES
+from tagger.scoring.charts import as_svg, drawn, xy_chart
+from tagger.scoring.comparison import Outcome
 
 Cell = tuple[int | None, int | None]
 """The label ids of a gold span and of what was found in its place; None is nothing."""
@@ -75,8 +77,8 @@ class Excerpt:
     label: Label | None
 
 
-def excerpts(mistakes: Sequence[list[Any]], labels: Labels) -> list[list[Excerpt]]:
-    """For each mistake, the same stretch of text as the gold has it and as the model does."""
+def excerpts(mistakes: Sequence[list[Any]], labels: Labels) -> list[tuple[int, list[Excerpt]]]:
+    """Each mistake's sentence, and one stretch of it as the gold has it and as the model does."""
     texts = Sentence.objects.only("text").in_bulk({mistake[0] for mistake in mistakes})
     shown = []
     for pk, wanted, found in mistakes:
@@ -93,7 +95,7 @@ def excerpts(mistakes: Sequence[list[Any]], labels: Labels) -> list[list[Excerpt
             pair.append(
                 Excerpt(lead + text[first:start], text[start:end], text[end:stop] + trail, label)
             )
-        shown.append(pair)
+        shown.append((pk, pair))
     return shown
 
 
@@ -105,9 +107,11 @@ class Curve:
 
 def learning_curve(project: Project) -> Curve | None:
     """F1 against the sentences trained on, from the newest model at each size."""
-    models = project.trained_models.filter(f1__isnull=False, clearly_worse=False)
-    if project.live_model:
-        models = models.filter(encoder=project.live_model.encoder)
+    models = project.trained_models.filter(f1__isnull=False, clearly_worse=False, origin="")
+    if live := project.live_model:
+        like = (name for name, one in RECIPES.items() if one.is_like(live.made_by))
+        alike = [live.made_by.in_rounds.name, *like]
+        models = models.filter(encoder=live.encoder, recipe__in=alike)
     rows = models.order_by("version").values_list("trained_on", "f1", "checked_on")
     points = sorted({row[0]: row for row in rows}.values())
     if not points:
@@ -126,7 +130,7 @@ def _advice(points: np.ndarray, entities: int) -> Message:
     gain = 100 * np.polyfit(np.log2(size), f1, 1, w=np.sqrt(checked))[0]
     if gain >= _POINTS_WORTH_A_DOUBLING:
         return Message(
-            "More labels still help: lately, twice as many added about {gain} to F1.",
+            "More labels still help: lately, twice as many added about {gain} to the score.",
             gain=round(gain),
         )
     return Message(
@@ -139,27 +143,27 @@ def _advice(points: np.ndarray, entities: int) -> Message:
 def _draw(points: tuple[tuple[int, float | None], ...], language: str) -> str:
     """`language` is the active one, and is here to be part of the cache's key."""
     most = points[-1][0]
-    chart = pygal.XY(
+    chart = xy_chart(
+        in_page=True,
         width=520,
         height=280,
-        margin=8,
         margin_right=20,
         range=(0, 100),
         xrange=(0, max(10, most * 1.05)),
         y_labels=range(0, 101, 25),
         max_scale=6,
         order_min=0,
-        dots_size=3.5,
-        show_legend=False,
         x_title=gettext("Sentences trained on"),
-        style=Style(label_font_size=12, major_label_font_size=12, title_font_size=12),
-        # The page's stylesheet draws it, and pygal's own script would come from a CDN.
-        css=[],
-        js=[],
-        disable_xml_declaration=True,
     )
     chart.add("F1", [(size, round(100 * (f1 or 0), 1)) for size, f1 in points])
-    tree = chart.render_tree()
-    tree.remove(tree.find("defs"))
-    tree.find("title").text = gettext("F1 against the number of sentences trained on")
-    return str(pygal.etree.etree.tostring(tree, encoding="unicode"))
+    return as_svg(drawn(chart, gettext("The score against the number of sentences trained on")))
+
+
+def last_comparison(project: Project) -> tuple[Comparison | None, list[Outcome]]:
+    """The best recipe first."""
+    comparison = Comparison.objects.filter(job__project=project).order_by("pk").last()
+    outcomes = [
+        Outcome(**row | {"failure": row["failure"] and Message(in_active_language(row["failure"]))})
+        for row in (comparison.outcomes if comparison else ())
+    ]
+    return comparison, sorted(outcomes, key=lambda outcome: -outcome.f1)

@@ -6,28 +6,28 @@ from dataclasses import replace
 
 from django.utils import timezone
 
+from annotator.dictionaries.lexicons import lexicon_of
 from annotator.jobs.models import Job
 from annotator.jobs.operations import prune_jobs, request_job
 from annotator.jobs.runs import Run
 from annotator.projects.labels import Labels
-from annotator.projects.models import Project
+from annotator.training.basis import Basis, basis_of_round
 from annotator.training.checking import Verdict, judge, score_model
-from annotator.training.encoders import ready_encoder
 from annotator.training.gold import load_check_set, training_sentences, unlabelled_sentences
 from annotator.training.history import add_model, go_live, stored
 from annotator.training.live import tagger_of
 from annotator.training.models import TrainedModel
 from annotator.training.operations import NO_ENTITIES
-from annotator.training.tuning import tune_if_cheap
+from annotator.training.tuning import tune_if_due
 from annotator.training.window import decode_window
 from tagger.errors import TaggerError
-from tagger.learning.training import train
 from tagger.learning.updating import update
 from tagger.messages import Message
-from tagger.models.folder import OWN_ENCODER, read_config
-from tagger.models.recipes import COMPACT, FEATURES, QUICK, THOROUGH
+from tagger.models.folder import read_config
+from tagger.models.recipes import FEATURES, recipe_named
 from tagger.models.tagger import Tagger
 from tagger.text.documents import Sentence
+from tagger.text.lexicon import Lexicon
 
 _UNOPPOSED = Verdict(clearly_worse=False, matches_live=True, matches_best=True)
 
@@ -44,12 +44,11 @@ def run_training(run: Run) -> Message:
             else NO_ENTITIES
         )
 
-    encoder = ready_encoder(run) or ""
-    tuner = _tuner(project, encoder)
-    tagger = _learn(run, training, labels, encoder, tuner)
-    with stored(run, tagger, training, labels, began, encoder=encoder, tuned_by=tuner) as model:
+    basis = basis_of_round(run)
+    tagger = _learn(run, training, labels, basis)
+    with stored(run, tagger, training, labels, began, basis) as model:
         score_model(model, check, labels, run.progress)
-        verdict = _UNOPPOSED if _is_of_a_new_size(model) else judge(model, check, labels)
+        verdict = _UNOPPOSED if _is_newly_chosen(model) else judge(model, check, labels)
         model.clearly_worse = verdict.clearly_worse
         wins = not (verdict.clearly_worse or project.live_model_pinned)
         window = decode_window(run, model, moving=not project.predictions.exists()) if wins else []
@@ -61,7 +60,7 @@ def run_training(run: Run) -> Message:
                 go_live(model, window, verdict.matches_best)
             request_job(project, Job.Kind.SUGGEST)
     prune_jobs(project)
-    tune_if_cheap(model, tagger)
+    tune_if_due(model, tagger)
     return _outcome(model, wins)
 
 
@@ -76,38 +75,28 @@ def _outcome(model: TrainedModel, wins: bool) -> Message:
     return Message("Model {version} is ready, but another has been chosen.", version=model.version)
 
 
-def _is_of_a_new_size(model: TrainedModel) -> bool:
-    """An admin who has chosen the compact model has accepted that it is worse."""
-    live = model.project.live_model
-    return live is not None and live.recipe != model.recipe == COMPACT.name
+def _is_newly_chosen(model: TrainedModel) -> bool:
+    """An admin who has chosen another recipe has accepted that it may be worse."""
+    live, chosen = model.project.live_model, recipe_named(model.project.recipe)
+    if live is None or (live.recipe == FEATURES.name and chosen.uses_encoder):
+        return False  # that one only stood in until the encoder came
+    return chosen.is_like(model.made_by) and not chosen.is_like(live.made_by)
 
 
-def _tuner(project: Project, encoder: str) -> TrainedModel | None:
-    """The thorough model whose encoder this round goes on over."""
-    live = project.live_model
-    if live and live.tuner and live.encoder == encoder and project.recipe == QUICK.name:
-        with suppress(TaggerError):  # if its files are gone, the pretrained encoder serves
-            tagger_of(live)
-            return live.tuner
-    return None
-
-
-def _learn(
-    run: Run, training: Sequence[Sentence], labels: Labels, encoder: str, tuner: TrainedModel | None
-) -> Tagger:
+def _learn(run: Run, training: Sequence[Sentence], labels: Labels, basis: Basis) -> Tagger:
     """Go on from the live model where that will do, and else train afresh."""
     project, live = run.job.project, run.job.project.live_model
-    recipe = project.recipe if encoder else FEATURES.name
-    alike = live and (live.encoder, live.tuner, live.label_ids) == (encoder, tuner, labels.ids)
-    afresh = run.job.parameters.get("afresh")
-    if live and alike and live.recipe in (recipe, THOROUGH.name) and not afresh:
+    lexicon, afresh = lexicon_of(project, labels), run.job.parameters.get("afresh")
+    if live and basis.is_under(live) and live.label_ids == labels.ids and not afresh:
         with suppress(TaggerError):  # a live model that no longer loads is replaced
-            if tagger := update(tagger_of(live), training, live.version, run.progress):
+            last = tagger_of(live)
+            if lexicon.entries == (last.sources.lexicon or Lexicon(())).entries and (
+                tagger := update(last, training, live.version, run.progress)
+            ):
                 return tagger
-    name = str(tuner.path / OWN_ENCODER) if tuner else encoder
     sentences = [*training, *unlabelled_sentences(project)]
-    tagger = train(
-        sentences, recipe, language=project.language, encoder=name, progress=run.progress
-    )
-    # A tuned encoder has seen all the folds, so they would flatter the model.
-    return replace(tagger, calibration=read_config(tuner.path).calibration) if tuner else tagger
+    tagger = basis.train(sentences, project, lexicon, run.progress)
+    if basis.tuner and not basis.start:
+        # A tuned encoder has seen all the folds, so they would flatter the model.
+        return replace(tagger, calibration=read_config(basis.tuner.path).calibration)
+    return tagger

@@ -3,20 +3,20 @@
 from django.db.models import Max
 from django.utils import timezone
 
+from annotator.dictionaries.lexicons import lexicon_of
 from annotator.jobs.models import Job
 from annotator.jobs.operations import request_job
 from annotator.jobs.runs import Run
 from annotator.projects.labels import Labels
+from annotator.training.basis import basis_of_long_run
 from annotator.training.checking import judge, score_model
-from annotator.training.encoders import encoder_name
 from annotator.training.gold import load_check_set, training_in_context, training_rows
 from annotator.training.history import add_model, go_live, stored
 from annotator.training.live import tagger_of
 from annotator.training.models import TrainedModel
 from annotator.training.window import decode_window
-from tagger.learning.training import train
 from tagger.messages import Message
-from tagger.models.recipes import FEATURES, QUICK, THOROUGH
+from tagger.models.recipes import recipe_named
 from tagger.models.tagger import Tagger
 from tagger.text.documents import Sentence
 
@@ -27,11 +27,9 @@ def run_tuning(run: Run) -> Message:
     project, began = run.job.project, timezone.now()
     labels = Labels(project)
     training = training_in_context(project, labels)
-    encoder = encoder_name(project, THOROUGH.name)
-    tagger = train(
-        training, THOROUGH.name, language=project.language, encoder=encoder, progress=run.progress
-    )
-    with stored(run, tagger, training, labels, began, encoder=encoder) as model:
+    basis = basis_of_long_run(project, recipe_named(run.job.parameters["recipe"]))
+    tagger = basis.train(training, project, lexicon_of(project, labels), run.progress)
+    with stored(run, tagger, training, labels, began, basis) as model:
         del tagger  # the stored copy takes over
         project.refresh_from_db()
         labels = Labels(project)
@@ -48,7 +46,8 @@ def run_tuning(run: Run) -> Message:
             now = add_model(model)
             # Meanwhile an admin may have pinned a model, rolled back, or chosen another recipe.
             rolled_back = (now.live_model_id or 0) < (project.live_model_id or 0)
-            overruled = now.live_model_pinned or rolled_back or now.recipe != QUICK.name
+            is_wanted = basis.recipe.is_like(recipe_named(now.recipe))
+            overruled = now.live_model_pinned or rolled_back or not is_wanted
             if wins and not overruled:
                 go_live(model, window, is_best=verdict.matches_best)
                 answered_since = training_rows(project).filter(gold_at__gt=began).exists()
@@ -80,29 +79,30 @@ def run_final(run: Run) -> Message:
     """Learn from all the gold but a test split, by the recipe that the live model stands on."""
     project, began = run.job.project, timezone.now()
     labels, live = Labels(project), project.live_model
-    recipe = THOROUGH.name if live and live.tuner else live.recipe if live else project.recipe
-    encoder = "" if recipe == FEATURES.name else encoder_name(project, recipe)
+    recipe = recipe_named(project.recipe)
+    if live and live.tuner and not live.tuner.origin:
+        recipe = live.tuner.made_by
+    elif live and not recipe.is_like(live.made_by):
+        recipe = live.made_by.in_rounds
+    basis = basis_of_long_run(project, recipe)
     training = training_in_context(project, labels, with_check_set=True)
-    tagger = train(
-        training, recipe, language=project.language, encoder=encoder, progress=run.progress
-    )
+    tagger = basis.train(training, project, lexicon_of(project, labels), run.progress)
     with (
-        stored(run, tagger, training, labels, began, encoder=encoder, final=True) as model,
+        stored(run, tagger, training, labels, began, basis, final=True) as model,
         run.publishing(),
     ):
         add_model(model)
     return Message("Final model {version} is ready to download.", version=model.version)
 
 
-def tune_if_cheap(model: TrainedModel, tagger: Tagger) -> None:
-    """With a GPU, ask for a thorough model whenever the gold has doubled since the last try."""
+def tune_if_due(model: TrainedModel, tagger: Tagger) -> None:
+    """Fine-tune whenever the gold has doubled, if the recipe says so or a GPU makes it cheap."""
     project = model.project
-    if (
-        tagger.device.type == "cuda"
-        and model.recipe == QUICK.name
-        and model.trained_on >= _FIRST_AT
-    ):
-        tried = project.jobs.filter(kind=Job.Kind.TUNE).aggregate(at=Max("created_at"))["at"]
-        earlier = project.trained_models.filter(created_at__lte=tried or project.created_at)
+    chosen = recipe_named(project.recipe)
+    is_cheap = tagger.device.type == "cuda" and model.trained_on >= _FIRST_AT
+    if chosen.tuned and chosen.is_like(model.made_by) and (chosen.fine_tuning or is_cheap):
+        tries = project.jobs.filter(kind=Job.Kind.TUNE, parameters__recipe=chosen.tuned.name)
+        tried = tries.aggregate(at=Max("created_at"))["at"] or project.created_at
+        earlier = project.trained_models.filter(created_at__lte=tried, origin="")
         if model.trained_on >= 2 * earlier.aggregate(most=Max("trained_on", default=0))["most"]:
-            request_job(project, Job.Kind.TUNE)
+            request_job(project, Job.Kind.TUNE, recipe=chosen.tuned.name)

@@ -12,19 +12,14 @@ from annotator.jobs.operations import active_jobs, last_finished
 from annotator.pages import (
     changed,
     errors_as_messages,
-    errors_shown_on,
-    marked_pieces,
     render_live,
-    submitted,
 )
 from annotator.projects.access import get_project
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project, Role
 from annotator.training import downloads, operations, report
-from annotator.training.forms import CautionForm, MistakesForm, TryForm
+from annotator.training.forms import CautionForm, MistakesForm
 from tagger.text.predictions import CAUTION_LEVELS
-from tagger.text.sentences import split_sentences
-from tagger.text.spans import Span
 
 _LONG_JOBS = {"thorough": Job.Kind.TUNE, "final": Job.Kind.FINAL, "pile": Job.Kind.PILE}
 _MODELS_A_PAGE = 25
@@ -66,25 +61,6 @@ def model(request: SignedInRequest, slug: str, version: int) -> HttpResponse:
         "mistakes": report.excerpts(list(page), labels),
     }
     return render(request, "training/model.html", context)
-
-
-def try_it(request: SignedInRequest, slug: str) -> HttpResponse:
-    project = get_project(request.user, slug)
-    form, pieces = TryForm(submitted(request)), None
-    if form.is_valid():
-        with errors_shown_on(form):
-            pieces = _tagged_pieces(request, project, form.cleaned_data["text"])
-    context = {"project": project, "form": form, "pieces": pieces}
-    return render(request, "training/try.html", context)
-
-
-def _tagged_pieces(request: SignedInRequest, project: Project, text: str) -> list[dict[str, Any]]:
-    """The text in pieces, of which those that are spans have a label and a confidence."""
-    sentences = split_sentences(text, project.language or "en")
-    found = operations.tag_texts(request.user, project, [sentence.text for sentence in sentences])
-    pairs = zip(sentences, found, strict=True)
-    spans = [Span(**span).moved(sentence.start) for sentence, own in pairs for span in own]
-    return marked_pieces(text, spans, Labels(project).by_name)
 
 
 @require_POST

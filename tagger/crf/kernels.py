@@ -13,7 +13,7 @@ LikelySpan = tuple[int, int, int, int, float, bool]
 # Lets sums vectorise. Full fastmath would assume that there are no infinities.
 _REORDER = {"reassoc", "contract", "nsz"}
 # A tag this far below its token's best still has a chance that float32 can hold.
-_LOWEST = -85.0
+LOWEST = -85.0
 _TOKENS_IN_CACHE = 24
 
 
@@ -21,7 +21,7 @@ _TOKENS_IN_CACHE = 24
 def below_peaks(emissions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each score less its token's highest, so that it can be exponentiated; and those highest."""
     shifted, peaks = np.empty_like(emissions), np.empty(len(emissions))
-    lowest = emissions.dtype.type(_LOWEST)
+    lowest = emissions.dtype.type(LOWEST)
     for t in range(len(emissions)):
         peak = emissions[t, 0]
         for tag in range(emissions.shape[1]):
@@ -226,6 +226,32 @@ def viterbi(emissions: np.ndarray, transitions: np.ndarray, offsets: np.ndarray)
                 if candidate > top:
                     winner, top = source, candidate
             path[t] = following = winner
+    return path
+
+
+@njit(cache=True, nogil=True)
+def local_beam(
+    emissions: np.ndarray, transitions: np.ndarray, offsets: np.ndarray, width: int
+) -> np.ndarray:
+    """Beam search over a softmax at each step."""
+    size = emissions.shape[1]
+    path, before = np.empty(len(emissions), np.int64), np.zeros(emissions.shape, np.int64)
+    for sentence in range(len(offsets) - 1):
+        best = np.full(size + 1, -np.inf)
+        best[size] = 0.0
+        for t in range(offsets[sentence], offsets[sentence + 1]):
+            reached = np.full(size + 1, -np.inf)
+            for source in np.argsort(-best)[:width]:
+                scores = emissions[t] + transitions[source, :size]
+                scores -= scores.max()
+                so_far = best[source] - np.log(np.exp(scores).sum())
+                for tag in range(size):
+                    if so_far + scores[tag] > reached[tag]:
+                        reached[tag], before[t, tag] = so_far + scores[tag], source
+            best = reached
+        last = best.argmax()
+        for t in range(offsets[sentence + 1] - 1, offsets[sentence] - 1, -1):
+            path[t], last = last, before[t, last]
     return path
 
 

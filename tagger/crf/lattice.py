@@ -29,3 +29,13 @@ class Lattice:
         return kernels.likely_spans(
             self._alpha, self._beta, self._onward, self._weights, self._offsets, path, floor
         )
+
+    def likely_tags(self, path: np.ndarray, floor: float) -> list[kernels.LikelySpan]:
+        """The same, where each token's tag is a span of its own."""
+        chances = self.marginals()
+        on_path = path[:, None] == np.arange(chances.shape[1])
+        rows, tags = np.nonzero(on_path | (chances >= floor))
+        sentences = np.searchsorted(self._offsets, rows, "right") - 1
+        places = rows - self._offsets[sentences]
+        found = sentences, places, places, tags, chances[rows, tags], on_path[rows, tags]
+        return list(zip(*(column.tolist() for column in found), strict=True))

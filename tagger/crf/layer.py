@@ -30,18 +30,23 @@ class CRF(nn.Module):
         the likelihood sums over them. `costs` are added to the rivals' scores, so that the gold
         has to win by that margin.
         """
-        loss: Tensor = _Loss.apply(emissions, self.transitions, self._steps(), offsets, gold, costs)  # type: ignore[no-untyped-call]
+        scores = self.potentials(emissions, offsets)
+        loss: Tensor = _Loss.apply(scores, self.transitions, self.steps(), offsets, gold, costs)  # type: ignore[no-untyped-call]
         return loss
 
     def decode(self, emissions: Tensor, offsets: np.ndarray) -> np.ndarray:
         """[N]: the Viterbi path."""
-        return kernels.viterbi(_to_numpy(emissions), self._steps(), offsets)
+        return kernels.viterbi(to_numpy(self.potentials(emissions, offsets)), self.steps(), offsets)
 
     def lattice(self, emissions: Tensor, offsets: np.ndarray) -> Lattice:
-        return Lattice(_to_numpy(emissions), self._steps(), offsets)
+        return Lattice(to_numpy(self.potentials(emissions, offsets)), self.steps(), offsets)
 
-    def _steps(self) -> np.ndarray:
-        return np.where(self.allowed, _to_numpy(self.transitions), -np.inf)
+    def potentials(self, emissions: Tensor, offsets: np.ndarray) -> Tensor:
+        """The scores that the chain's paths add up."""
+        return emissions
+
+    def steps(self) -> np.ndarray:
+        return np.where(self.allowed, to_numpy(self.transitions), -np.inf)
 
 
 class _Loss(torch.autograd.Function):
@@ -57,7 +62,7 @@ class _Loss(torch.autograd.Function):
         gold: np.ndarray,
         costs: np.ndarray | None,
     ) -> Tensor:
-        scores = _to_numpy(emissions)
+        scores = to_numpy(emissions)
         free = Lattice(scores if costs is None else scores + costs, steps, offsets)
         marginals, counts = free.marginals(), free.transition_counts()
         if np.count_nonzero(gold) == len(gold):
@@ -82,5 +87,5 @@ class _Loss(torch.autograd.Function):
         return by_emission, by_transition, None, None, None, None
 
 
-def _to_numpy(tensor: Tensor) -> np.ndarray:
+def to_numpy(tensor: Tensor) -> np.ndarray:
     return np.ascontiguousarray(tensor.numpy(force=True))

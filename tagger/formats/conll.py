@@ -18,7 +18,7 @@ from tagger.formats.conll_layout import (
     split_row,
     split_rows,
 )
-from tagger.formats.labelling import name_tags, settle
+from tagger.formats.labelling import name_tags, settle, spans_of_tags
 from tagger.formats.options import ReadOptions, WriteOptions
 from tagger.formats.source import Source
 from tagger.formats.writing import VISIBLE_SPACE, entries, tags_for, tokens_for, visible
@@ -28,6 +28,7 @@ from tagger.text.schemes import Tag, parse_tag, tags_to_spans
 from tagger.text.tokens import is_mostly_unspaced, join_words, locate_words
 
 _HEADER = re.compile(r"(?i)(word|token|text|form|char)s?\b[^-]*(tag|label|ner|bio|iob)s?[^\w-]*")
+_MOST_TAGGED_COLUMNS = 5
 _PLAIN_TAG = re.compile(r"[Oo]|[BIMES]-(?![a-z]|\d).{2,}")
 
 
@@ -45,12 +46,23 @@ def recognise(source: Source) -> bool:
     lines = list(source.sample.values())
     if lines[0].startswith(DOCSTART):
         return True
+    if source.options.task == "tags" and _has_token_tags(lines):
+        return True
     layout = find_layout(lines, ReadOptions())
     if layout is None or layout.tag_column is None:
         return False
     # "Plan B" and "an e-mail" end in something like a tag, so ask for one beyond doubt.
     rows = (split_row(line, layout.separator) for line in lines)
     return any(len(r) == layout.width and _PLAIN_TAG.fullmatch(r[layout.tag_column]) for r in rows)
+
+
+def _has_token_tags(lines: Sequence[str]) -> bool:
+    """Unlike prose, nearly all of its lines have the same few columns."""
+    layout = find_layout(lines, ReadOptions(task="tags"))
+    if layout is None or layout.separator not in " \t" or layout.width > _MOST_TAGGED_COLUMNS:
+        return False
+    rows = [split_row(line, layout.separator) for line in lines if not NAMED_COMMENT.match(line)]
+    return sum(len(row) == layout.width and " " not in row[0] for row in rows) >= 0.9 * len(rows)
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -182,7 +194,10 @@ def _sentence(source: Source, layout: Layout, block: _Block) -> Sentence:
         if number not in (layout.tag_column, layout.ignored_column) and (number or not prefix)
     }
     sentence = checked(Sentence(text, None, tokens, others or None, meta=block.meta or None))
-    if layout.tag_column is not None:
+    if layout.tag_column is not None and layout.token_tags:
+        cells = [cell.replace(VISIBLE_SPACE, " ") for cell in columns[layout.tag_column]]
+        sentence.spans = settle(source, spans_of_tags(source, cells, tokens), text)
+    elif layout.tag_column is not None:
         valid = list(filter(None, tags))
         if layout.inner_column is not None:
             source.note("overlaps", sum(row[layout.inner_column].startswith("B-") for row in rows))
@@ -201,7 +216,7 @@ def _name_tags(source: Source, rows: list[list[str]], layout: Layout) -> None:
 def _tag_of(cells: Sequence[str], layout: Layout) -> Tag | None:
     if len(cells) != layout.width or not cells[layout.token_column]:
         return None
-    if layout.tag_column is None:
+    if layout.tag_column is None or layout.token_tags:
         return Tag(None)
     cell = cells[layout.tag_column].replace(VISIBLE_SPACE, " ")
     tag = parse_tag(cell)

@@ -17,6 +17,7 @@ DOCSTART = "-DOCSTART-"
 NAMED_COMMENT = re.compile(r"#\s*([\w.]+(?: \w+)?) = ")
 
 _SEPARATORS = ("\t", " ", ",", ";", "|")
+_FEW_TAGS, _MOST_TAGS = 30, 300
 _SPACES = re.compile(r"[ \t]+")
 
 
@@ -29,6 +30,8 @@ class Layout:
     """None in a file of bare tokens."""
     bare_labels: bool = False
     """Tags are PER and O, with no B- or I-."""
+    token_tags: bool = False
+    """Each tag is its token's own, such as a part of speech."""
     unspaced: bool = False
     ignored_column: int | None = None
     """A model's tags beside the gold, as conlleval takes them."""
@@ -71,8 +74,12 @@ def find_layout(lines: Iterable[str], options: ReadOptions) -> Layout | None:
         names = [str(number) for number in range(1, width + 1)]
         if options.tag_column:
             tag_column: int | None = column_number(options.tag_column, names)
+        elif options.task == "tags":
+            tag_column = _token_tag_column(columns)
         else:
-            tag_column = _tag_column(columns, len(content))
+            chunks = (n for n, cells in enumerate(columns) if n and "NP" in _labels(cells))
+            tag_column = next(chunks, None) if options.task == "chunks" else None
+            tag_column = tag_column or _tag_column(columns, len(content))
         if tag_column is None:
             continue
         if options.text_column:
@@ -81,13 +88,14 @@ def find_layout(lines: Iterable[str], options: ReadOptions) -> Layout | None:
             token_column = int(tag_column == 0 or (tag_column > 1 and _counts_tokens(columns[0])))
         if token_column >= width:
             continue
-        beside = columns[tag_column : tag_column + 2]
+        beside = [] if options.task == "tags" else columns[tag_column : tag_column + 2]
         return Layout(
             separator,
             width,
             token_column,
             tag_column,
             bare_labels=not any(_labels(columns[tag_column])),
+            token_tags=options.task == "tags",
             unspaced=is_mostly_unspaced(columns[token_column]),
             ignored_column=tag_column + 1 if len(beside) == 2 and _is_prediction(*beside) else None,
             inner_column=tag_column + 1 if len(beside) == 2 and _is_inner_level(*beside) else None,
@@ -102,6 +110,18 @@ def _tag_column(columns: Sequence[Sequence[str]], lines: int) -> int | None:
             pair = columns[number - 1 : number + 1]
             if number < 2 or not (_is_inner_level(*pair) or _is_prediction(*pair)):
                 return number
+    return None
+
+
+def _token_tag_column(columns: Sequence[Sequence[str]]) -> int | None:
+    """The last column of a few short names that are not BIO."""
+    for number in reversed(range(1, len(columns))):
+        cells, names = columns[number], set(columns[number])
+        is_few = len(names) <= min(_MOST_TAGS, max(_FEW_TAGS, len(cells) // 3))
+        is_bio = any(_labels(cells)) and 2 * sum(map(bool, map(parse_tag, cells))) > len(cells)
+        is_filler = names <= {"_", "-", "O", "-X-"} or all(map(str.isdecimal, names))
+        if is_few and not (is_bio or is_filler):
+            return number
     return None
 
 

@@ -33,7 +33,7 @@ def recognise(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Document]:
-    return read_rows(source, _csv_rows(source))
+    return read_rows(source, csv_rows(source))
 
 
 def _sample(source: Source, separator: str) -> list[list[str]]:
@@ -67,7 +67,7 @@ def _is_bare(source: Source) -> bool:
         return True
 
 
-def _csv_rows(source: Source) -> Rows:
+def csv_rows(source: Source) -> Rows:
     separator = _separator(source)
     quoting: Any = csv.QUOTE_NONE if separator == "\t" and _is_bare(source) else csv.QUOTE_MINIMAL
     reader = csv.reader(

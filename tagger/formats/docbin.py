@@ -73,16 +73,12 @@ def _document(source: Source, doc: Any) -> Document:
     passage = Sentence(doc.text, None, tokens)
     if "\0" in passage.text:
         raise TaggerError("Found a NUL character. Remove it.")
-    grouped = [span for group in doc.spans.values() for span in group]
-    # A span categoriser's data has its spans in groups, and no entities.
-    given = doc.ents or grouped
-    source.note("other", len(grouped) if doc.ents else 0)
-    spans = settle(source, (Span(s.start_char, s.end_char, s.label_) for s in given), passage.text)
-    if doc.has_annotation("ENT_IOB", require_complete=True) or (grouped and not doc.ents):
-        passage.spans = spans
-    elif spans:
-        passage.suggestions = spans
-        source.note("predictions")
+    if source.options.task == "tags":
+        tagged = (t for t in doc if t.text.strip() and (t.tag_ or t.pos_))
+        own = [Span(t.idx, t.idx + len(t), t.tag_ or t.pos_) for t in tagged]
+        passage.spans = settle(source, own, passage.text) if own else None
+    else:
+        _read_entities(source, doc, passage)
     sentences = [passage]
     if doc.has_annotation("SENT_START") and len(parts := list(doc.sents)) > 1:
         ranges = (trim(passage.text, part.start_char, part.end_char) for part in parts)
@@ -93,9 +89,22 @@ def _document(source: Source, doc: Any) -> Document:
     )
 
 
+def _read_entities(source: Source, doc: Any, passage: Sentence) -> None:
+    grouped = [span for group in doc.spans.values() for span in group]
+    # A span categoriser's data has its spans in groups, and no entities.
+    given = doc.ents or grouped
+    source.note("other", len(grouped) if doc.ents else 0)
+    spans = settle(source, (Span(s.start_char, s.end_char, s.label_) for s in given), passage.text)
+    if doc.has_annotation("ENT_IOB", require_complete=True) or (grouped and not doc.ents):
+        passage.spans = spans
+    elif spans:
+        passage.suggestions = spans
+        source.note("predictions")
+
+
 def _written(spacy: Any, documents: Iterable[Document], options: WriteOptions) -> Iterator[bytes]:
     vocabulary = spacy.vocab.Vocab()
-    docs = spacy.tokens.DocBin(["ENT_IOB", "ENT_TYPE", "SENT_START"], store_user_data=True)
+    docs = spacy.tokens.DocBin(["ENT_IOB", "ENT_TYPE", "TAG", "SENT_START"], store_user_data=True)
     for entry in entries(documents, options.per_document):
         docs.add(_doc(spacy, vocabulary, entry, options))
     yield docs.to_bytes()
@@ -109,13 +118,15 @@ def _doc(spacy: Any, vocabulary: Any, entry: Entry, options: WriteOptions) -> An
     starts = {part.start - sentence.start for part in entry.parts[1:]}
     for token in doc if starts else ():
         token.is_sent_start = token.idx in starts or token.i == 0
-    if sentence.spans is not None:
-        doc.set_ents(
-            [
-                doc.char_span(s.start, s.end, s.label, alignment_mode="expand")
-                for s in sentence.spans
-            ]
-        )
+    spans = [
+        doc.char_span(s.start, s.end, s.label, alignment_mode="expand")
+        for s in sentence.spans or ()
+    ]
+    if sentence.task == "tags":
+        for token, label in ((token, span.label_) for span in spans for token in span):
+            token.tag_ = label
+    elif sentence.spans is not None:
+        doc.set_ents(spans)
     if entry.meta:
         doc.user_data[_META] = json_text(entry.meta)
     return doc

@@ -128,6 +128,8 @@ def _documents(source: Source) -> Iterator[Document]:
                 source.note(
                     "unread", any(_holds_objects(document.meta.get(k)) for k in _LABEL_FIELDS)
                 )
+            for sentence in document.sentences if source.options.task else ():
+                sentence.task = source.options.task or sentence.task
             facts.sentences += len(document.sentences)
             yield document
         if not facts.sentences and report.rejected == rejected:

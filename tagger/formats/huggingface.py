@@ -26,6 +26,11 @@ from tagger.text.tokens import is_mostly_unspaced, join_words, locate_words
 _SAMPLE = 200
 _WORD_KEYS = ("tokens", "words", "text", "sentence")
 _TAG_KEYS = ("ner_tags", "labels", "tags", "ner", "label", "gold")
+_KEYS_BY_TASK = {
+    "entities": ("ner_tags",),
+    "chunks": ("chunk_tags", "chunks"),
+    "tags": ("pos_tags", "upos", "pos"),
+}
 
 
 def claims(record: Record) -> bool:
@@ -52,7 +57,7 @@ def write(documents: Iterable[Document], options: WriteOptions) -> Iterator[str]
         sentence, tokens = entry.sentence, tokens_for(entry.sentence, options)
         record: Record = {"tokens": [sentence.text[start:end] for start, end in tokens]}
         if sentence.spans is not None:
-            record["ner_tags"] = tags_for(sentence, tokens, options)
+            record[_KEYS_BY_TASK[sentence.task][0]] = tags_for(sentence, tokens, options)
         yield from json_lines([record | {"text": sentence.text}])
 
 
@@ -77,7 +82,12 @@ def _tag_key(record: Record, word_key: str) -> str | None:
 
 def _document(source: Source, unspaced: bool, record: Record) -> Document:
     word_key = source.options.text_column or _word_key(record) or "tokens"
-    tag_key = source.options.tag_column or _tag_key(record, word_key)
+    named = (
+        key
+        for key in _KEYS_BY_TASK[source.options.task or "entities"]
+        if _is_flat_list(record.get(key))
+    )
+    tag_key = source.options.tag_column or next(named, None) or _tag_key(record, word_key)
     tag_key = None if tag_key == "annotators" else tag_key
     if not source.facts.columns:
         lists = {key: value for key, value in record.items() if _is_flat_list(value)}
@@ -114,4 +124,6 @@ def _spans(
             "The record has {tokens} tokens but {tags} tags.", tokens=len(words), tags=len(tags)
         )
     named = name_tags(source, tags)
-    yield from spans_of_tags((tag for word, tag in zip(words, named, strict=True) if word), tokens)
+    yield from spans_of_tags(
+        source, (tag for word, tag in zip(words, named, strict=True) if word), tokens
+    )

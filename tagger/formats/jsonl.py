@@ -23,6 +23,7 @@ from tagger.formats.writing import Entry, entries
 from tagger.text.documents import Document, Sentence
 from tagger.text.passages import split_passage
 from tagger.text.spans import Range, Span, clean_label
+from tagger.text.tasks import TASKS
 from tagger.text.tokens import locate_words
 
 _LAST_START = 2**53
@@ -43,6 +44,8 @@ def _record(entry: Entry) -> Record:
     record: Record = {"text": sentence.text}
     if sentence.spans is not None:
         record["spans"] = _dicts(sentence.spans)
+    if sentence.task != "entities":
+        record["task"] = sentence.task
     if sentence.known_labels is not None:
         record["known_labels"] = sorted(sentence.known_labels)
     if sentence.suggestions is not None:
@@ -106,6 +109,8 @@ def _document(source: Source, record: Record) -> Document:
 
 
 def _read_other_labels(source: Source, record: Record, sentence: Sentence) -> None:
+    if record.get("task") in TASKS:
+        sentence.task = record.pop("task")
     known = record.pop("known_labels", None)
     if known is not None and sentence.spans is not None:
         names = (renamed(source, clean_label(str(n))) for n in as_list(known, "known_labels"))

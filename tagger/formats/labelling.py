@@ -7,6 +7,7 @@ from tagger.formats.source import Fatal, Source
 from tagger.text.documents import Sentence
 from tagger.text.schemes import Tag, parse_tag, tags_to_spans
 from tagger.text.spans import Range, Span, clean_label, clean_span, outermost
+from tagger.text.tasks import UNTAGGED
 
 
 def settle(source: Source, spans: Iterable[Span], text: str) -> list[Span] | None:
@@ -71,9 +72,15 @@ def settle_answers(
         source.note("disputed")
 
 
-def spans_of_tags(cells: Iterable[object], tokens: Sequence[Range]) -> Iterable[Span]:
+def spans_of_tags(
+    source: Source, cells: Iterable[object], tokens: Sequence[Range]
+) -> Iterable[Span]:
     """Read only when the first span is asked for."""
     given = list(cells)
+    if source.options.task == "tags":
+        pairs = zip(tokens, (str(cell).strip() for cell in given), strict=True)
+        yield from (Span(*token, tag) for token, tag in pairs if tag not in ("", UNTAGGED))
+        return
     # With no B- or I- at all, as in Few-NERD, a tag is a label's name.
     names = {cell for cell in given if isinstance(cell, str) and cell[:1].isalpha()} - {"O"}
     is_bare = "O" in given and not any(map(parse_tag, names))

@@ -7,7 +7,7 @@ from copy import copy
 from dataclasses import replace
 from datetime import datetime, time
 from itertools import islice
-from typing import IO
+from typing import IO, Any
 
 from tagger.errors import TaggerError
 from tagger.formats import plain, tables
@@ -25,22 +25,29 @@ warnings.filterwarnings("ignore", module="openpyxl")
 
 
 def read_excel(source: Source) -> Iterator[Document]:
+    with opened_sheets(source) as sheets:
+        for title, rows in sheets.items():
+            if len(sheets) == 1:
+                yield from tables.read_rows(source, rows)
+            else:
+                yield from _one_of_several(source, title, rows)
+
+
+@contextmanager
+def opened_sheets(source: Source) -> Iterator[dict[str, Rows]]:
     """Every sheet that is not hidden. A formula gives the value that Excel last worked out."""
     from openpyxl import load_workbook
+
+    def rows_of(sheet: Any) -> Rows:
+        sheet.reset_dimensions()
+        values = islice(sheet.iter_rows(values_only=True), _MOST_ROWS)
+        yield from enumerate(([_shown(value) for value in row] for row in values), 1)
 
     with (
         _opened(source, "Excel") as content,
         closing(load_workbook(content, read_only=True, data_only=True)) as book,
     ):
-        sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-        for sheet in sheets:
-            sheet.reset_dimensions()
-            values = islice(sheet.iter_rows(values_only=True), _MOST_ROWS)
-            rows = enumerate(([_shown(value) for value in row] for row in values), 1)
-            if len(sheets) == 1:
-                yield from tables.read_rows(source, rows)
-            else:
-                yield from _one_of_several(source, sheet.title, rows)
+        yield {one.title: rows_of(one) for one in book.worksheets if one.sheet_state == "visible"}
 
 
 def _one_of_several(source: Source, title: str, rows: Rows) -> Iterator[Document]:

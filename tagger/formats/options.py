@@ -8,6 +8,7 @@ from typing import Literal
 from tagger.errors import TaggerError, quoted
 from tagger.formats.limits import MAX_RECORD_LENGTH
 from tagger.text.spans import clean_label
+from tagger.text.tasks import Task
 
 Unit = Literal["code-points", "utf-16"]
 
@@ -27,6 +28,8 @@ class ReadOptions:
     """What doccano's and Label Studio's offsets count, where that cannot be told."""
     empty: Literal["gold", "unlabelled"] | None = None
     """What a doccano or brat record without spans is."""
+    task: Task | None = None
+    """Which labels to read. None is entities, unless a record of Spanloop's says otherwise."""
     language: str | None = None
     """Whose abbreviations to heed when raw text is split into sentences. None detects it."""
     ignore_labels: bool = False

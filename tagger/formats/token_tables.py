@@ -47,7 +47,8 @@ def _tagged(source: Source, layout: TableLayout, rows: Rows) -> Document:
                 raise TaggerError(
                     "Found no token in {row}. Add it or remove the line.", row=quoted(",".join(row))
                 )
-            if not (source.options.ignore_labels or cells[tag_column].isdecimal()):
+            is_free = source.options.ignore_labels or source.options.task == "tags"
+            if not (is_free or cells[tag_column].isdecimal()):
                 read_tag(cells[tag_column])
         except TaggerError as error:
             raise LineError(line, error.message) from None
@@ -58,6 +59,6 @@ def _tagged(source: Source, layout: TableLayout, rows: Rows) -> Document:
     others = {str(n + 1): cells for n, cells in enumerate(columns) if n not in used}
     sentence = checked(Sentence(text, None, tokens, others or None))
     tags = name_tags(source, [cell.strip() for cell in columns[tag_column]])
-    sentence.spans = settle(source, spans_of_tags(tags, tokens), text)
+    sentence.spans = settle(source, spans_of_tags(source, tags, tokens), text)
     meta = {layout.names[n]: columns[n][0] for n in layout.sentence if columns[n][0]}
     return Document(text, [sentence], meta)

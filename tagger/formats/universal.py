@@ -13,13 +13,14 @@ from tagger.formats.assembly import Piece, checked, gather
 from tagger.formats.comments import read_comments, write_comments
 from tagger.formats.conll import cells_of
 from tagger.formats.labelling import settle, spans_of_tags
-from tagger.formats.options import WriteOptions
+from tagger.formats.options import WriteOptions, column_number
 from tagger.formats.records import Record
 from tagger.formats.source import Source
 from tagger.formats.writing import VISIBLE_SPACE, Entry, entries, tags_for, tokens_for, visible
 from tagger.messages import Message
 from tagger.text.documents import Document, Sentence
 from tagger.text.spans import Range
+from tagger.text.tasks import UNTAGGED
 from tagger.text.tokens import join_words, locate_words
 
 _FIELDS = DEFAULT_FIELDS[2:]
@@ -29,6 +30,7 @@ _ANY_ENTITY = re.compile(
     rf"(?m)[\t|](?:(?i:ner?)=|(?:{_KEY})?(?:O(?=[|\r\n])|[BIMELSU]-))[^\t\n]*$"
 )
 _ROW = re.compile(r"\d+(?:[-.]\d+)?(?:\t[^\t]*){9}")
+_UPOS = "upos"
 _NO_SPACE = "SpaceAfter=No"
 _OTHER_ROWS = "conllu_rows"
 _VISIBLE_BAR = "¦"
@@ -57,7 +59,11 @@ def write(documents: Iterable[Document], options: WriteOptions) -> Iterator[str]
         if "misc" not in (given.columns or ()):
             for own, (_, end), (start, _) in zip(notes, tokens, tokens[1:], strict=False):
                 own += [_NO_SPACE] * (end == start)
-        if sentence.spans is not None:
+        if sentence.spans is not None and sentence.task == "tags":
+            columns[_FIELDS.index(_tag_field(sentence))] = visible(
+                tags_for(sentence, tokens, options)
+            )
+        elif sentence.spans is not None:
             for own, tag in zip(notes, visible(tags_for(sentence, tokens, options)), strict=True):
                 own.append(f"NE={tag.replace('|', _VISIBLE_BAR)}")
         last = ["|".join(own) or "_" for own in notes]
@@ -129,9 +135,20 @@ def _sentence(
         meta["original_text"] = text
     sentence.columns = {name: [row[n] for row in rows] for n, name in enumerate(_FIELDS, 2)}
     sentence.meta = meta or None
+    if source.options.task == "tags":
+        field = DEFAULT_FIELDS[column_number(source.options.tag_column or _UPOS, DEFAULT_FIELDS)]
+        tags = sentence.columns.pop(field, [UNTAGGED] * len(words))
+        is_labelled = set(tags) != {UNTAGGED}
     if is_labelled:
-        sentence.spans = settle(source, spans_of_tags(tags, sentence.token_ranges()), sentence.text)
+        spans = spans_of_tags(source, tags, sentence.token_ranges())
+        sentence.spans = settle(source, spans, sentence.text)
     return sentence
+
+
+def _tag_field(sentence: Sentence) -> str:
+    """Token tags go back into the column that they were read from."""
+    columns = sentence.columns or {}
+    return next((name for name in _FIELDS if name not in columns and _UPOS in columns), _UPOS)
 
 
 def _is_word(cells: Sequence[str], line: int) -> bool:

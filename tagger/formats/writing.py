@@ -17,6 +17,7 @@ from tagger.text.documents import Document, Sentence
 from tagger.text.passages import join_passage
 from tagger.text.schemes import spans_to_tags
 from tagger.text.spans import Range
+from tagger.text.tasks import UNTAGGED, token_labels
 from tagger.text.tokens import characters, split_at_spans
 
 # Consumers split lines at any white space, so a space in a token or label is written visibly.
@@ -150,6 +151,8 @@ def tokens_for(sentence: Sentence, options: WriteOptions) -> list[Range]:
 
 
 def tags_for(sentence: Sentence, tokens: Sequence[Range], options: WriteOptions) -> list[str]:
+    if sentence.task == "tags":
+        return [s.label if s else UNTAGGED for s in token_labels(sentence.spans or (), tokens)]
     return spans_to_tags(sentence.spans or (), tokens, options.scheme)
 
 

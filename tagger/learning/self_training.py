@@ -7,7 +7,6 @@ import numpy as np
 
 from tagger.learning.fitting import fit_further
 from tagger.learning.targets import possible_tags
-from tagger.models.inputs import Inputs
 from tagger.models.tagger import Tagger
 from tagger.progress import Progress
 from tagger.text.documents import Sentence
@@ -31,7 +30,6 @@ def self_train(
     chosen = [unlabelled[i] for i in random.permutation(len(unlabelled))[:_MOST_UNLABELLED]]
     pairs = zip(chosen, tagger.predict(chosen, progress), strict=True)
     guessed = [replace(sentence, spans=found.spans, known_labels=None) for sentence, found in pairs]
-    vocabulary = tagger.network.vocabulary.cpu().numpy()
-    inputs = Inputs([*labelled, *guessed], vocabulary).encode(tagger.encoder, progress)
+    inputs = tagger.inputs([*labelled, *guessed]).encode(progress)
     real, own = np.split(np.arange(len(inputs.sentences)), [len(labelled)])
-    fit_further(tagger, inputs, possible_tags(inputs, tagger.labels), real, own, random, progress)
+    fit_further(tagger, inputs, possible_tags(inputs, tagger), real, own, random, progress)

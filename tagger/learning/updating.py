@@ -13,7 +13,6 @@ from tagger.learning.training import digests_of, labels_of
 from tagger.models.features import feature_ids
 from tagger.models.inputs import Inputs
 from tagger.models.network import Network
-from tagger.models.recipes import QUICK
 from tagger.models.tagger import Lessons, Tagger
 from tagger.progress import Progress, unreported
 from tagger.text.documents import Sentence
@@ -33,7 +32,8 @@ def update(
     """
     digests = digests_of(labelled)
     if (
-        len(labelled) > _GROWTH_BEFORE_AFRESH * last.lessons.afresh_on
+        last.recipe.learning != "gradient"
+        or len(labelled) > _GROWTH_BEFORE_AFRESH * last.lessons.afresh_on
         or labels_of(labelled) != last.labels
         or not np.isin(last.lessons.digests[:, 0], digests[:, 0]).all()
     ):
@@ -42,20 +42,17 @@ def update(
     is_old = np.isin(digests[:, 1], last.lessons.digests[:, 1])
     new = np.flatnonzero(~is_old)
     old = random.permutation(np.flatnonzero(is_old))[: max(_OLD_SENTENCES, _OLD_PER_NEW * len(new))]
-    inputs = Inputs([labelled[index] for index in (*new, *old)]).encode(last.encoder, progress)
+    # A round is over a frozen encoder, also where that one was fine-tuned.
+    recipe, chosen = last.recipe.in_rounds, [labelled[index] for index in (*new, *old)]
+    embedded = last.network.vocabularies._replace(features=None)
+    inputs = Inputs(chosen, recipe, last.sources, embedded).encode(progress)
 
     lessons = Lessons(digests, last.lessons.afresh_on)
-    # A round is over a frozen encoder, also where that one was fine-tuned.
-    recipe = (
-        replace(last.recipe, name=QUICK.name, fine_tuning=None)
-        if last.recipe.fine_tuning
-        else last.recipe
-    )
     network = _narrowed(last.network, inputs.vocabulary)
     tagger = replace(last, recipe=recipe, network=network, lessons=lessons)
     fresh, known = np.split(np.arange(len(new) + len(old)), [len(new)])
     corrects = bool(np.isin(digests[new, 0], last.lessons.digests[:, 0]).any())
-    possible = possible_tags(inputs, last.labels)
+    possible = possible_tags(inputs, last)
     before = [weight.detach().clone() for weight in network.parameters()]
     fit_further(tagger, inputs, possible, fresh, known, random, progress, unlearning=corrects)
     # A round that has seen a small part of the gold pulls the model towards that part.
@@ -69,18 +66,18 @@ def update(
 
 def _narrowed(network: Network, vocabulary: np.ndarray) -> Network:
     """A copy with only these features, because each step costs time for every feature."""
-    shared = [network.vocabulary, network.features.weight]
+    shared = [network.features.vocabulary, network.features.weight]
     copy = deepcopy(network, {id(tensor): tensor for tensor in shared})
-    rows = feature_ids(vocabulary, network.vocabulary.cpu().numpy())
-    copy.set_features(vocabulary, network.features.weight[np.concatenate([[0], rows])])
+    rows = feature_ids(vocabulary, network.features.keys)
+    copy.features.set_rows(vocabulary, network.features.weight[np.concatenate([[0], rows])])
     return copy
 
 
 def _widen(narrow: Network, whole: Network) -> None:
     """Give back the features that were left out."""
-    learned, earlier = narrow.vocabulary.cpu().numpy(), whole.vocabulary.cpu().numpy()
+    learned, earlier = narrow.features.keys, whole.features.keys
     left_out = np.flatnonzero(feature_ids(earlier, learned) == 0)
     vocabulary = np.concatenate([learned, earlier[left_out]])
     order = np.argsort(vocabulary, kind="stable")
     weight = torch.cat([narrow.features.weight, whole.features.weight[left_out + 1]])
-    narrow.set_features(vocabulary[order], weight[np.concatenate([[0], order + 1])])
+    narrow.features.set_rows(vocabulary[order], weight[np.concatenate([[0], order + 1])])

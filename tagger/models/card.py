@@ -6,17 +6,14 @@ from typing import Any
 
 from tagger.errors import counted
 from tagger.models.folder import read_config, signed
+from tagger.models.recipes import recipe_named
 
-_KINDS = {
-    "quick": "A BiLSTM-CRF over a frozen encoder",
-    "compact": "A BiLSTM-CRF over the first layers of a frozen encoder",
-    "thorough": "A BiLSTM-CRF over a fine-tuned encoder",
-    "features": "A linear CRF over spelling and context features",
-}
+_TAGGED = {"entities": "named entities", "chunks": "chunks", "tags": "every token"}
 _LIMITS = """\
 Expect lower scores on text unlike the training sentences. Spans never overlap or nest.
 The weights hold hashes of the training sentences and of their words, from which someone could tell
-whether a given text was among them. The encoder's own licence applies to it."""
+whether a given text was among them. Dictionaries and rules are held as text.
+The encoder's own licence applies to it."""
 
 
 def model_card(
@@ -25,10 +22,11 @@ def model_card(
     """`scores` come from `Scores.as_dict`. `encoder` names one that the folder holds a copy of."""
     config = read_config(folder)
     encoder = encoder or config.encoder or ""
+    about = recipe_named(config.recipe).about.template
     lines = [
         f"# {_text(title)}",
         "",
-        f"{_KINDS[config.recipe]}, trained with Spanloop to tag named entities.",
+        f"This is {about}, made with Spanloop to tag {_TAGGED[config.task]}.",
         "",
         f"- Recipe: {config.recipe}",
         *([f"- Encoder: {_text(encoder)}"] if encoder else []),

@@ -10,6 +10,7 @@ from uuid import uuid4
 import numpy as np
 import torch
 from safetensors import SafetensorError
+from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn.functional import layer_norm
 
@@ -49,14 +50,18 @@ class Encoder:
         logging.set_verbosity_error()
         logging.disable_progress_bar()
         try:
-            config = AutoConfig.from_pretrained(folder)
+            config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
             config.num_hidden_layers = min(
                 depth or config.num_hidden_layers, config.num_hidden_layers
             )
-            self._tokenizer = AutoTokenizer.from_pretrained(folder)
+            self._tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
             # Any other type would become torch's default, in every thread, while this runs.
             model = AutoModel.from_pretrained(
-                folder, config=config, dtype=torch.float32, use_safetensors=True
+                folder,
+                config=config,
+                dtype=torch.float32,
+                use_safetensors=True,
+                trust_remote_code=False,
             )
             positions = getattr(config, "max_position_embeddings", _MAX_PIECES + 2) - 2
             self._cutter = Cutter(self._tokenizer, min(_MAX_PIECES, positions))
@@ -84,6 +89,9 @@ class Encoder:
         source = self if self.tunable else self.tunable_copy()
         source.model.save_pretrained(folder)
         source._tokenizer.save_pretrained(folder)
+
+    def piece_tokenizer(self) -> Tokenizer:
+        return Tokenizer.from_str(self._tokenizer.backend_tokenizer.to_str())
 
     @torch.no_grad()
     def encode(
@@ -113,7 +121,8 @@ class Encoder:
         return torch.cat([vectors[index] for index in range(len(sentences))])
 
     def _key(self, sentence: Sentence) -> bytes:
-        described = repr((self._identity, sentence.text, sentence.context))
+        tokens = hash(tuple(sentence.token_ranges()))
+        described = repr((self._identity, sentence.text, sentence.context, tokens))
         return blake2b(described.encode(), digest_size=16).digest()
 
     def _vectors(self, sentences: Sequence[Sentence]) -> Iterator[tuple[int, Tensor]]:

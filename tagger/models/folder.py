@@ -7,6 +7,7 @@ from pydantic import BaseModel, ValidationError
 
 from tagger.errors import TaggerError
 from tagger.scoring.calibration import Calibration
+from tagger.text.tasks import Task
 
 FORMAT_VERSION = 1
 
@@ -14,6 +15,9 @@ CONFIG = "config.json"
 WEIGHTS = "model.safetensors"
 CARD = "README.md"
 OWN_ENCODER = "encoder"
+LEXICON = "lexicon.json"
+VECTOR_WORDS = "vector_words.json"
+OWN_FILES = (CONFIG, WEIGHTS, LEXICON, VECTOR_WORDS)
 
 
 class _Versioned(BaseModel):
@@ -22,7 +26,9 @@ class _Versioned(BaseModel):
 
 class Config(_Versioned):
     recipe: str
+    task: Task
     labels: list[str]
+    columns: tuple[str, ...]
     language: str
     encoder: str | None
     """A hub name or a folder. One that starts with a dot is relative to the model's folder."""
@@ -70,7 +76,7 @@ def check_destination(folder: Path) -> None:
     """A model may replace an earlier model, and nothing else."""
     if folder.exists():
         names = {path.name for path in folder.iterdir()} if folder.is_dir() else {folder.name}
-        only_model_files = names - {CARD, OWN_ENCODER} == {CONFIG, WEIGHTS}
+        only_model_files = names - {CARD, OWN_ENCODER, LEXICON, VECTOR_WORDS} == {CONFIG, WEIGHTS}
         if names and not (only_model_files and b'"recipe"' in (folder / CONFIG).read_bytes()):
             raise TaggerError(
                 "{folder} holds something other than a model. Name a new folder.", folder=folder

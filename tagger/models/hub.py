@@ -14,6 +14,7 @@ from tagger.progress import Progress, unreported
 _BY_LANGUAGE = {"en": "FacebookAI/roberta-base", "zh": "google-bert/bert-base-chinese"}
 _SMALL_ENGLISH = "distilbert/distilroberta-base"
 _MULTILINGUAL = "FacebookAI/xlm-roberta-base"
+DEFAULT_ENCODERS = (*_BY_LANGUAGE.values(), _SMALL_ENGLISH, _MULTILINGUAL)
 
 # Safetensors only: other weight files are pickles, which can run code.
 _WEIGHTS = "model.safetensors"

@@ -9,7 +9,6 @@ import regex
 
 from tagger.text.documents import Sentence
 from tagger.text.spans import Range
-from tagger.text.tokens import tokenize
 
 CONTEXT_PIECES = 24
 
@@ -48,7 +47,7 @@ class Cutter:
         texts = [self._readable(sentence.text) for sentence in sentences]
         encoded = self._backend.encode_batch(texts, add_special_tokens=False)
         return [
-            Pieces(list(self._windows(s, pieces.ids)), _bounds(s.text, pieces.offsets))
+            Pieces(list(self._windows(s, pieces.ids)), _bounds(s.token_ranges(), pieces.offsets))
             for s, pieces in zip(sentences, encoded, strict=True)
         ]
 
@@ -85,7 +84,7 @@ class Cutter:
         return ids
 
 
-def _bounds(text: str, offsets: Sequence[Range]) -> list[Range]:
+def _bounds(tokens: Sequence[Range], offsets: Sequence[Range]) -> list[Range]:
     # Offsets count the space that was put in front of the text.
     starts, ends = [start - 1 for start, _ in offsets], [end - 1 for _, end in offsets]
-    return [(bisect_right(ends, start), bisect_left(starts, end)) for start, end in tokenize(text)]
+    return [(bisect_right(ends, start), bisect_left(starts, end)) for start, end in tokens]

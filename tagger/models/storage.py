@@ -3,19 +3,24 @@
 import os
 import shutil
 from dataclasses import replace
+from functools import lru_cache
 from os import PathLike
 from pathlib import Path
 from uuid import uuid4
 
 import torch
+from pydantic import TypeAdapter
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
+from tokenizers import Tokenizer
 
 from tagger.models.devices import choose_device
 from tagger.models.encoder import Encoder, load_encoder
 from tagger.models.folder import (
     CONFIG,
+    LEXICON,
     OWN_ENCODER,
+    VECTOR_WORDS,
     WEIGHTS,
     Config,
     check_destination,
@@ -25,11 +30,14 @@ from tagger.models.folder import (
 )
 from tagger.models.network import Network
 from tagger.models.recipes import recipe_named
+from tagger.models.sources import Sources
 from tagger.models.tagger import Lessons, Tagger
+from tagger.models.word_vectors import WordVectors
 from tagger.progress import Progress, unreported
-from tagger.text.schemes import bio_tags
+from tagger.text.lexicon import Entry, Lexicon
 
-_LESSONS = "lessons"
+_LESSONS, _WORD_VECTORS = "lessons", "word_vectors"
+_ENTRIES = TypeAdapter(tuple[Entry, ...])
 
 
 def save(tagger: Tagger, folder: Path, share_encoder: bool = False) -> None:
@@ -38,11 +46,13 @@ def save(tagger: Tagger, folder: Path, share_encoder: bool = False) -> None:
     With `share_encoder`, an encoder inside another model is named from here, and not copied.
     """
     check_destination(folder)
-    folder, encoder = folder.resolve(), tagger.encoder
+    folder, encoder, sources = folder.resolve(), tagger.encoder, tagger.sources
     address = _address(encoder, folder, share_encoder) if encoder else None
     config = Config(
         recipe=tagger.recipe.name,
+        task=sources.task,
         labels=tagger.labels,
+        columns=sources.columns,
         language=tagger.language,
         encoder=address,
         encoder_depth=tagger.recipe.encoder_depth,
@@ -56,6 +66,11 @@ def save(tagger: Tagger, folder: Path, share_encoder: bool = False) -> None:
     draft.mkdir(parents=True)
     try:
         (draft / CONFIG).write_text(config.model_dump_json(indent=2) + "\n", encoding="utf-8")
+        if sources.lexicon:
+            (draft / LEXICON).write_bytes(_ENTRIES.dump_json(sources.lexicon.entries))
+        if sources.vectors:
+            weights[_WORD_VECTORS] = sources.vectors.table.contiguous()
+            sources.vectors.tokenizer.save(str(draft / VECTOR_WORDS), pretty=False)
         save_file(weights, draft / WEIGHTS)
         if encoder and address == f"./{OWN_ENCODER}":
             encoder.save(draft / OWN_ENCODER)
@@ -89,12 +104,25 @@ def load(
     try:
         weights = load_file(folder / WEIGHTS)
         lessons = Lessons(weights.pop(_LESSONS).numpy(), config.afresh_on)
-        width = encoder.width if encoder else None
-        network = Network(recipe, bio_tags(config.labels), weights["vocabulary"], width)
+        lexicon = _lexicon((folder / LEXICON).read_bytes()) if (folder / LEXICON).exists() else None
+        vectors = None
+        if _WORD_VECTORS in weights:
+            words = Tokenizer.from_buffer((folder / VECTOR_WORDS).read_bytes())
+            vectors = WordVectors(words, weights.pop(_WORD_VECTORS))
+        sources = Sources(config.task, encoder, vectors, lexicon, config.columns)
+        keys = weights["features.vocabulary"]
+        embedded = weights.get("embeddings.vocabulary", keys[:0])
+        network = Network(recipe, sources, config.labels, keys, embedded)
         network.load_state_dict(weights)
-    except (KeyError, OSError, RuntimeError, SafetensorError) as error:
+    except (KeyError, OSError, RuntimeError, SafetensorError, ValueError) as error:
         raise damaged(folder, error) from error
     network.to(target).eval()
     return Tagger(
-        recipe, config.labels, config.language, network, encoder, lessons, config.calibration
+        recipe, config.labels, config.language, network, sources, lessons, config.calibration
     )
+
+
+@lru_cache(maxsize=2)
+def _lexicon(stored: bytes) -> Lexicon:
+    """Each round's model holds the same one, and a large one takes a while to prepare."""
+    return Lexicon(_ENTRIES.validate_json(stored))

@@ -3,20 +3,27 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
+from math import isinf
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from tagger.crf.kernels import LikelySpan
+from tagger.crf.lattice import Lattice
+from tagger.crf.local import MEMM
+from tagger.errors import TaggerError
 from tagger.models.devices import in_parts
 from tagger.models.encoder import Encoder
-from tagger.models.inputs import Inputs, group_by_length
+from tagger.models.inputs import Batch, Inputs, group_by_length
 from tagger.models.network import Network
 from tagger.models.recipes import Recipe
+from tagger.models.sources import Sources
 from tagger.progress import Progress, unreported
 from tagger.scoring.calibration import Calibration
+from tagger.scoring.explanation import Explanation
 from tagger.text.documents import Sentence
 from tagger.text.predictions import Prediction
 from tagger.text.schemes import tokens_touched
@@ -45,13 +52,27 @@ class Tagger:
     labels: list[str]
     language: str
     network: Network
-    encoder: Encoder | None
+    sources: Sources
     lessons: Lessons
     calibration: Calibration = field(default_factory=Calibration)
+    beam: int | None = None
+    """For a MEMM, how many tags go on from each token; None is Viterbi."""
 
     @property
     def device(self) -> torch.device:
-        return self.network.vocabulary.device
+        return self.network.bias.device
+
+    @property
+    def encoder(self) -> Encoder | None:
+        return self.sources.encoder
+
+    def with_beam(self, width: int | None) -> "Tagger":
+        if width is not None and (self.recipe.decoder != "memm" or width < 1):
+            raise TaggerError("Only a memm model has a beam, and its width is at least 1.")
+        return replace(self, beam=width)
+
+    def inputs(self, sentences: Sequence[Sentence]) -> Inputs:
+        return Inputs(sentences, self.recipe, self.sources, self.network.vocabularies)
 
     def tag(self, texts: Sequence[str]) -> list[list[Span]]:
         """The spans of each text, however long it is."""
@@ -64,27 +85,50 @@ class Tagger:
         self, sentences: Sequence[Sentence], progress: Progress = unreported, remember: bool = True
     ) -> list[Prediction]:
         """Decode sentences. `remember` caches their vectors, for those that will come again."""
-        vocabulary = self.network.vocabulary.cpu().numpy()
         in_context = self.recipe.fine_tuning is not None
         predictions: list[Prediction] = []
         for first in range(0, len(sentences), _SENTENCES_AT_ONCE):
             part = sentences[first : first + _SENTENCES_AT_ONCE]
             report = _within(progress, first / len(sentences), len(part) / len(sentences))
-            inputs = Inputs(part, vocabulary)
-            inputs.encode(self.encoder, report, remember=remember, in_context=in_context)
+            inputs = self.inputs(part).encode(report, remember=remember, in_context=in_context)
             predictions += self._decode(inputs)
         return predictions
 
     @torch.no_grad()
+    def read(self, batch: Batch) -> tuple[Tensor, np.ndarray, Lattice]:
+        """The emission scores, the best path, and the distribution over all paths."""
+        emissions, crf = self.network(batch), self.network.crf
+        if self.beam and isinstance(crf, MEMM):
+            path = crf.beam(emissions, batch.offsets, self.beam)
+        else:
+            path = crf.decode(emissions, batch.offsets)
+        return emissions, path, crf.lattice(emissions, batch.offsets)
+
+    def explain(self, sentence: Sentence | str) -> Explanation:
+        sentence = Sentence(sentence) if isinstance(sentence, str) else sentence
+        steps = self.network.crf.steps().tolist()
+        bare = Explanation(self.network.tags, [[None if isinf(s) else s for s in r] for r in steps])
+        inputs = self.inputs([sentence])
+        if not inputs.tokens[0]:
+            return bare
+        inputs.encode(remember=False, in_context=self.recipe.fine_tuning is not None)
+        emissions, path, lattice = self.read(inputs.batch(np.array([0]), self.device))
+        return replace(
+            bare,
+            tokens=[sentence.text[start:end] for start, end in inputs.tokens[0]],
+            emissions=emissions.tolist(),
+            marginals=lattice.marginals().tolist(),
+            path=path.tolist(),
+        )
+
     def _decode(self, inputs: Inputs) -> list[Prediction]:
         found = [Prediction() for _ in inputs.sentences]
 
         def decode_batch(group: Sequence[int]) -> list[LikelySpan]:
             batch = inputs.batch(np.array(group), self.device)
-            emissions, crf = self.network(batch), self.network.crf
-            path = crf.decode(emissions, batch.offsets)
-            likely = crf.lattice(emissions, batch.offsets).likely_spans(path, _LEAST_RIVAL_CHANCE)
-            return [(group[span[0]], *span[1:]) for span in likely]
+            _, path, lattice = self.read(batch)
+            likely = lattice.likely_tags if self.sources.task == "tags" else lattice.likely_spans
+            return [(group[span[0]], *span[1:]) for span in likely(path, _LEAST_RIVAL_CHANCE)]
 
         groups = group_by_length(np.argsort(inputs.lengths), inputs.lengths, _BATCH_SENTENCES)
         parts = (part for group in groups for part in in_parts(decode_batch, group.tolist()))

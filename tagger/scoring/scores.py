@@ -7,6 +7,7 @@ from typing import Any
 
 from tagger.text.documents import Sentence
 from tagger.text.spans import Span
+from tagger.text.tasks import token_spans
 
 
 @dataclass(frozen=True)
@@ -52,8 +53,17 @@ def comparable_spans(
     """Gold and predicted spans by sentence, less predictions that the gold says nothing about."""
     for sentence, spans in zip(gold, predicted, strict=True):
         if sentence.spans is not None:
+            if sentence.task == "tags":
+                yield _on_tagged_tokens(sentence, spans)
+                continue
             known = sentence.known_labels
             yield set(sentence.spans), {s for s in spans if known is None or s.label in known}
+
+
+def _on_tagged_tokens(gold: Sentence, predicted: Sequence[Span]) -> tuple[set[Span], set[Span]]:
+    """Where a model tags every token, precision, recall and F1 are then all its accuracy."""
+    truth = token_spans(gold.spans or (), gold.token_ranges())
+    return set(truth), set(token_spans(predicted, [(span.start, span.end) for span in truth]))
 
 
 def score(gold: Iterable[Sentence], predicted: Iterable[Sequence[Span]]) -> Scores:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tagger.text.spans import Range, Span
+from tagger.text.tasks import Task
 from tagger.text.tokens import tokenize
 
 MAX_SENTENCE_LENGTH = 100_000
@@ -33,6 +34,8 @@ class Sentence:
     """Each annotator's own spans."""
     meta: dict[str, Any] | None = None
     """What the file says of this sentence, and not of all its document."""
+    task: Task = "entities"
+    """With "tags", a token outside the spans is unknown, since every token has some tag."""
 
     @property
     def end(self) -> int:

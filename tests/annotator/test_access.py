@@ -126,6 +126,29 @@ ROUTES = {
     ("GET", "api/projects/<slug>/imports/<id>"): MANAGERS,
     ("DELETE", "api/projects/<slug>/imports/<id>"): MANAGERS,
     ("POST", "projects/<str:slug>/imports/<int:job_id>/undo"): MANAGERS,
+    ("GET", "projects/<str:slug>/why"): MEMBERS,
+    ("GET", "projects/<str:slug>/compare"): MANAGERS,
+    ("POST", "projects/<str:slug>/recipe"): MANAGERS,
+    ("GET", "projects/<str:slug>/start"): MANAGERS,
+    ("GET", "projects/<str:slug>/dictionaries"): MANAGERS,
+    ("GET", "projects/<str:slug>/dictionaries/new"): MANAGERS,
+    ("GET", "projects/<str:slug>/dictionaries/<int:dictionary_id>"): MANAGERS,
+    ("GET", "projects/<str:slug>/dictionaries/<int:dictionary_id>/download"): MANAGERS,
+    ("GET", "api/projects/<slug>/dictionaries"): MANAGERS,
+    ("POST", "api/projects/<slug>/dictionaries"): MANAGERS,
+    ("POST", "api/projects/<slug>/dictionaries/files"): MANAGERS,
+    ("POST", "api/projects/<slug>/dictionaries/trial"): MANAGERS,
+    ("GET", "api/projects/<slug>/dictionaries/<int:id>"): MANAGERS,
+    ("PUT", "api/projects/<slug>/dictionaries/<int:id>"): MANAGERS,
+    ("DELETE", "api/projects/<slug>/dictionaries/<int:id>"): MANAGERS,
+    ("POST", "projects/<str:slug>/dictionaries/<int:dictionary_id>/delete"): MANAGERS,
+    ("POST", "api/projects/<slug>/explain"): MEMBERS,
+    ("GET", "api/projects/<slug>/comparison"): MANAGERS,
+    ("POST", "api/projects/<slug>/comparison"): MANAGERS,
+    ("PUT", "api/projects/<slug>/recipe"): MANAGERS,
+    ("PUT", "api/projects/<slug>/start"): MANAGERS,
+    ("POST", "api/projects/<slug>/start"): MANAGERS,
+    ("DELETE", "api/projects/<slug>/start"): MANAGERS,
     ("PUT", "api/password"): SIGNED_IN,
 }
 PUBLIC = {"accounts/login/", "accounts/logout/", "accounts/setup/<str:code>", "appearance"}
@@ -142,6 +165,8 @@ BODY = {
 }
 BODY |= {"search": {}, "edit": {"action": "remove", "text": "Oslo"}, "percent": 0, "active": True}
 BODY |= {"name": "other", "old": "long enough", "new": "longer still"}
+BODY |= {"label": "PER", "lines": [], "recipe": "quick", "recipes": ["hmm"], "project": "news"}
+FILES = ("files", "model")
 ALLOWED = "allowed"
 _RANKS = [MEMBERS, REVIEWERS, MANAGERS, ADMINS]
 EXPECTED = {
@@ -170,7 +195,9 @@ def test_each_role_reaches_only_what_it_may(role, project, admin, member, upload
     job = upload(corpus(12))
     work(["loop"])
     admin.call("POST", "/projects/news/predictions")
+    admin.call("POST", "/projects/news/comparison", BODY)
     work(["long"])
+    listed = [admin.call("POST", "/projects/news/dictionaries", BODY).json() for _ in range(2)]
     users = {one.name.lower(): member(one.name, one).user for one in Role}
     users |= {"admin": admin.user, "outsider": add_user(None, "out", None)}
     if role in users:
@@ -201,13 +228,15 @@ def test_each_role_reaches_only_what_it_may(role, project, admin, member, upload
             "<int:comment_id>": 1,
             "<int:sentence_id>": gold.sentence_id,
             "<int:user_id>": other.pk,
+            "<int:dictionary_id>": listed[0]["id"],
+            "<int:id>": listed[1]["id"],
             "<name>": "other",
             "<int:upload_id>": 1,
             "<int:flag_id>": flag.pk,
         }.items():
             path = path.replace(part, str(value))
-        if method == "POST" and route.endswith((">/imports", ">/preview")):
-            response = api.post(path, {"files": SimpleUploadedFile("a.txt", b"Hello.")})
+        if method == "POST" and route.endswith((">/imports", ">/preview", "/files", ">/start")):
+            response = api.post(path, {n: SimpleUploadedFile("a.txt", b"Hi.") for n in FILES})
         elif route.startswith("api/"):
             response = api.generic(method, path, json.dumps(BODY), "application/json")
         else:
@@ -220,7 +249,7 @@ def test_each_role_reaches_only_what_it_may(role, project, admin, member, upload
         else:
             # Tagging is allowed, but finds no worker in this process.
             allowed = response.status_code < 400 or (
-                route.endswith("/tag") and response.status_code == 503
+                route.endswith(("/tag", "/explain")) and response.status_code == 503
             )
             assert (ALLOWED if allowed else response.status_code) == EXPECTED[role][audience], path
 

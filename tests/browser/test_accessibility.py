@@ -30,6 +30,11 @@ PAGES = [
         "labels/1",
         "models",
         "models/1",
+        "why?sentence=1",
+        "compare",
+        "start",
+        "dictionaries",
+        "dictionaries/1",
         "imports/1",
         "settings",
         "browse",
@@ -69,7 +74,12 @@ def site(tmp_path_factory, encoder):
         input="long enough",
     )
     with site.serving():
-        settled(site.client("ada"), "news")
+        client = site.client("ada")
+        client.post(
+            "/projects/news/dictionaries", json={"label": "LOC", "lines": ["Place", "Oslo"]}
+        )
+        client.post("/projects/news/comparison", json={"recipes": ["hmm", "dictionary"]})
+        settled(client, "news")
         yield site
 
 
@@ -113,7 +123,7 @@ def test_every_page_and_every_state_of_the_editor(site, page, check):
     check("preview")
     page.goto(f"{site.address}/projects/news/try")
     page.fill("textarea", "Omar moved to Oslo after 3 years.")
-    page.locator("main button").click()
+    page.locator("main button.primary").click()
     expect(page.locator("#result")).to_be_visible()
     page.locator("[popovertarget]").click()
     check("try it, with the account menu")

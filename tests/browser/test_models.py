@@ -47,7 +47,7 @@ def downloaded(page, link):
 def test_pasted_text_is_tagged_and_stays_text(page):
     page.get_by_role("link", name="Try it").click()
     page.fill("textarea", "Omar moved to Oslo after 3 years.\n<script>😀</script>")
-    page.get_by_role("button", name="Tag").click()
+    page.get_by_role("button", name="Tag", exact=True).click()
     expect(page.locator("#result mark").nth(1)).to_contain_text("OsloLOC")
     expect(page.locator("#result")).to_contain_text("😀")
     expect(page.locator("#result script")).to_have_count(0)

@@ -16,6 +16,7 @@
  * @property {string} text
  * @property {number} start Where it begins in its document.
  * @property {[number, number][]} tokens
+ * @property {"entities" | "chunks" | "tags"} task With tags, each token is a span of its own.
  * @property {string} before
  * @property {string} after
  * @property {boolean} blind
@@ -41,6 +42,7 @@
 /**
  * @typedef {object} Project
  * @property {string} slug
+ * @property {Sentence["task"]} task
  * @property {Label[]} labels
  * @property {Record<string, string | null>} former_labels
  * @property {number} label_set

@@ -148,7 +148,7 @@ def test_with_a_gpu_thorough_training_starts_itself_each_time_the_gold_doubles(p
         model = project.live_model
         model.pk, model.version, model.trained_on = None, size, size
         model.save()
-        tuning.tune_if_cheap(model, SimpleNamespace(device=torch.device("cuda")))
+        tuning.tune_if_due(model, SimpleNamespace(device=torch.device("cuda")))
         asked.append(Job.objects.filter(kind="tune", state="queued").update(state="done"))
     assert asked == [0, 1, 0, 1]
 

@@ -13,7 +13,6 @@ from tagger.errors import TaggerError
 from tagger.learning import self_training
 from tagger.learning.targets import possible_tags
 from tagger.models.encoder import load_encoder
-from tagger.models.inputs import Inputs
 from tagger.models.network import Network
 from tagger.scoring.calibration import calibration_error
 from tagger.scoring.scores import score
@@ -80,7 +79,10 @@ def test_dictionary_matches_teach_only_themselves():
 
 def test_a_partial_answer_leaves_open_only_what_it_does_not_know():
     sentence = replace(marked("[Ada|PER] b c"), known_labels=frozenset({"PER"}))
-    possible = possible_tags(Inputs([sentence]), ["LOC", "PER"])
+    model = tagger.train(
+        [Sentence("a b", [tagger.Span(0, 1, "LOC"), tagger.Span(2, 3, "PER")])], "features"
+    )
+    possible = possible_tags(model.inputs([sentence]), model)
     tags = np.array(bio_tags(["LOC", "PER"]))
     assert [tags[row].tolist() for row in possible] == [
         ["B-PER"],
@@ -106,9 +108,7 @@ def test_unlabelled_sentences_teach_while_labels_are_few(encoder, monkeypatch, m
     alone, helped = (
         tagger.train(corpus(20) + more, encoder=encoder, device="cpu") for more in ([], pile)
     )
-    assert (
-        torch.equal(alone.network.context.skip.weight, helped.network.context.skip.weight) != used
-    )
+    assert torch.equal(alone.network.skip.weight, helped.network.skip.weight) != used
     assert f1(helped, corpus(30, first=500)) > 0.9
     assert not helped.network.features.weight[0].any()
 
@@ -122,7 +122,7 @@ def test_the_same_seed_gives_the_same_model_though_another_thread_trains(encoder
     with ThreadPoolExecutor() as threads:
         first, second, other = threads.map(weights, [3, 3, 4])
     torch.testing.assert_close(first, second, rtol=0, atol=0)
-    assert not torch.equal(first["context.skip.weight"], other["context.skip.weight"])
+    assert not torch.equal(first["skip.weight"], other["skip.weight"])
 
 
 def test_one_sentence_is_enough_to_train_on(encoder):

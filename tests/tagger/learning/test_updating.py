@@ -47,8 +47,8 @@ def test_features_outside_the_sample_keep_their_weights(last, monkeypatch, tmp_p
     monkeypatch.setattr(updating, "_OLD_SENTENCES", 1)
     update(last, GOLD + NEWS[:1]).save(tmp_path)
     before, after = last.network, tagger.load(tmp_path, "cpu").network
-    places = torch.searchsorted(after.vocabulary, before.vocabulary)
-    assert torch.equal(after.vocabulary[places], before.vocabulary)
+    places = torch.searchsorted(after.features.vocabulary, before.features.vocabulary)
+    assert torch.equal(after.features.vocabulary[places], before.features.vocabulary)
     same = (after.features.weight[places + 1] == before.features.weight[1:]).all(1)
     assert 0.3 < same.float().mean() < 1
 

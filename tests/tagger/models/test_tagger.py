@@ -10,7 +10,6 @@ from tagger.errors import TaggerError
 from tagger.models.card import model_card
 from tagger.models.encoder import load_encoder
 from tagger.models.hub import encoder_for
-from tagger.models.inputs import Inputs
 from tagger.text.documents import Sentence
 from tagger.text.schemes import bio_tags, parse_tag, tags_to_spans
 from tagger.text.spans import Span
@@ -90,7 +89,7 @@ def test_suggestions_keep_to_the_tokens_that_a_sentence_came_with(model):
 @torch.no_grad()
 def test_a_confidence_is_the_chance_of_exactly_that_span(model):
     text, tags = "Mei Byron New Tom", bio_tags(model.labels)
-    inputs = Inputs([Sentence(text)], model.network.vocabulary.numpy()).encode(model.encoder)
+    inputs = model.inputs([Sentence(text)]).encode()
     emissions = model.network(inputs.batch(np.array([0]), model.device))
     crf = model.network.crf
     steps = crf.transitions.masked_fill(torch.from_numpy(~crf.allowed), -torch.inf)

@@ -81,7 +81,10 @@ export function actionsOf(session, display) {
     },
 
     /** @param {string} name */
-    label: (name) => editSelected((draft) => draft.label(name)),
+    label(name) {
+      if (trail.current?.tagsTokens) work.edit((draft) => draft.tagAndGoOn(name));
+      else editSelected((draft) => draft.label(name));
+    },
     remove: () => editSelected((draft) => draft.remove()),
     labelRepeats: () => editSelected((draft) => draft.labelRepeats()),
     accept() {

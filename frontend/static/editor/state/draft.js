@@ -35,6 +35,10 @@ export class Draft {
     return this.marks !== this.settled;
   }
 
+  get tagsTokens() {
+    return this.sentence.task === "tags";
+  }
+
   /** The mark that is selected, if one is. */
   get focused() {
     const mark = this.selection && markIn(this.marks, this.selection);
@@ -59,7 +63,20 @@ export class Draft {
   /** @param {string} label */
   label(label) {
     if (!this.selection) return;
-    this.marks = place(this.marks, { start: this.selection.start, end: this.selection.end, label });
+    const extents = this.tagsTokens ? this.text.tokensIn(this.selection) : [this.selection];
+    this.marks = extents.map(({ start, end }) => ({ start, end, label })).reduce(place, this.marks);
+  }
+
+  /**
+   * Tag the selected tokens, or else the first that has no tag, and go on to the next.
+   * @param {string} label
+   */
+  tagAndGoOn(label) {
+    const tokens = this.text.tokensIn({ start: 0, end: this.text.length });
+    this.select(this.selection ?? tokens.find((token) => !markIn(this.marks, token)));
+    const end = this.selection?.end ?? Infinity;
+    this.label(label);
+    this.select(tokens.find(({ start }) => start >= end));
   }
 
   labelRepeats() {
@@ -80,7 +97,7 @@ export class Draft {
    */
   resize(selection) {
     if (!selection || coincide(selection, this.selection)) return;
-    const label = this.focused?.label;
+    const label = this.tagsTokens ? undefined : this.focused?.label;
     if (label) this.remove();
     this.selection = selection;
     if (label) this.label(label);

@@ -60,10 +60,16 @@ export class SentenceText {
    * @param {Extent} extent
    * @returns {Extent | null}
    */
-  snap({ start, end }) {
+  snap(extent) {
+    const touched = this.tokensIn(extent);
+    return touched.length ? this.trim({ start: touched[0].start, end: touched[touched.length - 1].end }) : null;
+  }
+
+  /** @param {Extent} extent */
+  tokensIn({ start, end }) {
     const first = countLeading(this.tokens, (token) => token[1] <= start);
-    const last = countLeading(this.tokens, (token) => token[0] < end) - 1;
-    return first <= last ? this.trim({ start: this.tokens[first][0], end: this.tokens[last][1] }) : null;
+    const stop = countLeading(this.tokens, (token) => token[0] < end);
+    return this.tokens.slice(first, stop).map(([from, to]) => ({ start: from, end: to }));
   }
 
   /**

@@ -13,6 +13,7 @@ import { rangeOf, textNode } from "./geometry.js";
 const BLOCK_CHARACTERS = 600;
 const [BLOCKS_A_PASS, PASS_EVERY_MS] = [8, 30];
 const TAGGED_CHARACTERS = 1000;
+const TOKEN_SPACING_EMS = 1; // as the stylesheet has it
 const STOP = /[.!?。！？\n]["”’)]?\s*$/u;
 const WIDE = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}]/u;
 
@@ -38,6 +39,7 @@ export function drawSentence(draft, labels, spare = 0) {
     [shown, cuts] = [draft, cutsOf(text)];
     element.dir = byId("tags").dir = directionOf(text.string);
     element.classList.toggle("long", cuts.length > 2);
+    element.classList.toggle("tokens", draft.tagsTokens);
     element.replaceChildren(...cuts.slice(1).map(() => make("span", { class: "block" })));
   }
   // No block ends inside a span.
@@ -98,7 +100,7 @@ export function drawTags({ sentence, text, marks, selection }, labels) {
   const within = isLong ? { start: page * TAGGED_CHARACTERS, end: (page + 1) * TAGGED_CHARACTERS } : { start: 0, end: text.length };
   fill(byId("tags"), [sentence.id, marks, within], () =>
     bioTags(text, marks, within).map(({ word, tag, label }) =>
-      make("li", { class: label ? colourOf(labels, label) : "" }, make("span", {}, word), make("code", {}, tag)),
+      make("li", { class: label ? colourOf(labels, label) : "" }, make("span", {}, word), make("code", {}, sentence.task === "tags" ? (label ?? "_") : tag)),
     ),
   );
 }
@@ -115,12 +117,13 @@ function lookOf(draft, mark, next, labels) {
   const states = [mark.suggested && "suggested", (unsure || contested) && "unsure"].filter(Boolean);
   const untilNext = next && draft.text.slice({ start: mark.start, end: Math.min(next.start, mark.start + 30) });
   const ems = untilNext ? [...untilNext].reduce((sum, one) => sum + (WIDE.test(one) ? 1 : 0.48), 0) : 14;
+  const spaced = draft.tagsTokens && untilNext?.includes(" ") ? TOKEN_SPACING_EMS : 0;
   return {
     class: ["mark", colourOf(labels, mark.label), ...states].join(" "),
     title: mark.label,
     "data-label": mark.label,
     "data-name": `${mark.label}${contested ? " !" : unsure ? " ?" : ""}`,
-    "data-room": ems.toFixed(1),
+    "data-room": (ems + spaced).toFixed(1),
   };
 }
 

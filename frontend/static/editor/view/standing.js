@@ -10,7 +10,8 @@ export function drawStanding(session) {
   const { model, notices, done, sentences } = project;
   setText("count", gettext("{done} of {sentences} done", { done, sentences }));
   Object.assign(byId("done"), { max: sentences || 1, value: done });
-  const f1 = typeof model?.f1 === "number" ? ` · F1 ${(100 * model.f1).toFixed(1)}` : "";
+  const score = project.task === "tags" ? gettext("Accuracy") : "F1";
+  const f1 = typeof model?.f1 === "number" ? ` · ${score} ${(100 * model.f1).toFixed(1)}` : "";
   setText("model", model ? gettext("Model {version}", { version: model.version }) + f1 : gettext("No model yet"));
   fill(byId("notices"), notices, () => notices.map(({ level, text }) => make("p", { class: `notice ${level}` }, text)));
 
