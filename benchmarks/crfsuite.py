@@ -5,23 +5,30 @@ from tempfile import NamedTemporaryFile
 
 import pycrfsuite
 
+from tagger.text.documents import Sentence
 from tagger.text.schemes import parse_tag, spans_to_bio, tags_to_spans
 
 
-def train(training, language, seed):
+def train(training, language, seed, features=None):
+    features = features or _features
     trainer = pycrfsuite.Trainer(
         params={"c1": 0.1, "c2": 0.1, "max_iterations": 100}, verbose=False
     )
     trainer.set("feature.possible_transitions", True)
-    for sentence in training:
-        trainer.append(_features(sentence), spans_to_bio(sentence.spans, sentence.tokens))
+    for one in training:
+        tags = spans_to_bio(one.spans, one.tokens)  # with token tags, each is a B-
+        trainer.append(features(one), tags)
     tagger = pycrfsuite.Tagger()
     with NamedTemporaryFile() as model:
         trainer.train(model.name)
         tagger.open(model.name)
-    return lambda test: [
-        tags_to_spans(map(parse_tag, tagger.tag(_features(s))), s.tokens) for s in test
-    ]
+
+    def tag(sentence):
+        tokens = sentence.token_ranges()
+        tags = tagger.tag(features(Sentence(sentence.text, tokens=tokens)))
+        return tags_to_spans(map(parse_tag, tags), tokens)
+
+    return lambda test: [*map(tag, test)]
 
 
 def _features(sentence):

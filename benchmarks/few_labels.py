@@ -7,17 +7,12 @@ from statistics import mean
 
 import tagger
 from benchmarks import corpora, crfsuite, fine_tuning
+from benchmarks.family import spanloop
 from benchmarks.table import print_header, print_row
 from benchmarks.vectors import encode_ahead
 from tagger.models.recipes import RECIPES
 from tagger.scoring.calibration import calibration_error
 from tagger.scoring.scores import score
-
-
-def spanloop(recipe, training, language, seed):
-    model = tagger.train(training, recipe, language=language, seed=seed)
-    return lambda test: [prediction.spans for prediction in model.predict(test)]
-
 
 PEERS = {"CRFsuite": crfsuite.train, "fine-tuning": fine_tuning.train}
 SYSTEMS = {recipe: partial(spanloop, recipe) for recipe in RECIPES} | PEERS

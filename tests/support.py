@@ -77,7 +77,8 @@ def quickened(name):
     """A recipe with few enough steps for a test."""
     recipe = RECIPES[name]
     few = {"min_steps": 80, "max_steps": 80}
-    tuning = recipe.fine_tuning and replace(recipe.fine_tuning, min_steps=10)
+    # The tests' encoder is random, so it has everything to learn.
+    tuning = recipe.fine_tuning and replace(recipe.fine_tuning, encoder_learning_rate=5e-3)
     return replace(recipe, schedule=replace(recipe.schedule, **few), fine_tuning=tuning)
 
 

@@ -57,12 +57,14 @@ def recognise(source: Source) -> bool:
 
 
 def _has_token_tags(lines: Sequence[str]) -> bool:
-    """Unlike prose, nearly all of its lines have the same few columns."""
+    """Unlike prose, nearly all its lines have the same few columns, and one holds short codes."""
     layout = find_layout(lines, ReadOptions(task="tags"))
     if layout is None or layout.separator not in " \t" or layout.width > _MOST_TAGGED_COLUMNS:
         return False
     rows = [split_row(line, layout.separator) for line in lines if not NAMED_COMMENT.match(line)]
-    return sum(len(row) == layout.width and " " not in row[0] for row in rows) >= 0.9 * len(rows)
+    tags = [r[layout.tag_column or 0] for r in rows if len(r) == layout.width and " " not in r[0]]
+    are_codes = all(tag.isascii() and tag == tag.upper() for tag in tags)
+    return len(tags) >= max(2, 0.9 * len(rows)) and (are_codes or 2 * len(set(tags)) <= len(tags))
 
 
 def read(source: Source) -> Iterator[Document]:

@@ -34,10 +34,10 @@ _KEYS_BY_TASK = {
 
 
 def claims(record: Record) -> bool:
-    key = _word_key(record)
-    return key is not None and (
-        not isinstance(record.get("text"), str) or _tag_key(record, key) is not None
-    )
+    if (key := _word_key(record)) is None:
+        return False
+    has_token_tags = any(_is_flat_list(record.get(name)) for name in _KEYS_BY_TASK["tags"])
+    return has_token_tags or not isinstance(record.get("text"), str) or bool(_tag_key(record, key))
 
 
 def read(source: Source) -> Iterator[Document]:

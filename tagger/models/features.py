@@ -105,8 +105,8 @@ class Attributes:
         others: Mapping[int, np.ndarray],
     ) -> None:
         """`words` gives each token's place in `distinct`, and `others` a value for each token."""
-        spellings = b"".join(map(_spelling, [*distinct, ""]))
-        by_word = np.frombuffer(spellings, "<u4").reshape(-1, _SPELLING).T.astype(np.int64)
+        packed = b"".join(map(_hashed_spellings, [*distinct, ""]))
+        by_word = np.frombuffer(packed, "<u4").reshape(-1, _SPELLING).T.astype(np.int64)
         gaps = _REACH * np.repeat(np.arange(1, len(lengths) + 1), lengths)
         self._places = np.arange(len(words)) + gaps
         padded = np.full(len(words) + _REACH * (len(lengths) + 1), len(distinct))
@@ -152,16 +152,20 @@ def feature_ids(keys: np.ndarray, vocabulary: np.ndarray) -> np.ndarray:
     return np.where(vocabulary[places] == distinct, places + 1, 0)[back].reshape(keys.shape)
 
 
-@lru_cache(maxsize=200_000)
-def _spelling(word: str) -> bytes:
+def spellings(word: str) -> tuple[str, ...]:
+    """Its value of each attribute that comes from a word."""
     lower = word.lower()
     kinds = [_kind(character) for character in word]
     shape, short_shape = "".join(kinds[:6]), "".join(kind for kind, _ in groupby(kinds))
     affixes = lower[:2], lower[:3], lower[-2:], lower[-3:], lower[-4:]
     rarer = lower[:1], lower[:4], lower[-1:], lower[-5:]
     # An affix as long as its word would count the word again: nine times, for a Chinese character.
-    values = (lower, shape, short_shape, *("" if a == lower else a for a in affixes + rarer), word)
-    return _PACKING.pack(*[crc32(value.encode()) for value in values])
+    return (lower, shape, short_shape, *("" if a == lower else a for a in affixes + rarer), word)
+
+
+@lru_cache(maxsize=200_000)
+def _hashed_spellings(word: str) -> bytes:
+    return _PACKING.pack(*[crc32(value.encode()) for value in spellings(word)])
 
 
 @lru_cache(maxsize=20_000)

@@ -81,4 +81,4 @@ def _move_apart(names: list[Any]) -> None:
             if abs(y - other_y) < _LINE_HEIGHT and left < other_right and other_left < right:
                 y = other_y + _LINE_HEIGHT
         taken.append((y, left, right))
-        name.attrib.update(x=f"{left:.1f}", y=f"{y:.1f}")
+        name.attrib.update({"x": f"{left:.1f}", "y": f"{y:.1f}"})

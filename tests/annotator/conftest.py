@@ -103,13 +103,13 @@ def upload(project, work, tmp_path):
     """Import files, each given as its content or its sentences, and return the finished job."""
     numbers = count(1)
 
-    def run(*contents, **options):
+    def run(*contents, into=project, **options):
         files = []
         for content in contents:
             path = tmp_path / f"file{next(numbers)}"
             path.write_text(content if isinstance(content, str) else as_jsonl(content))
             files.append(ImportFile(name=path.name, path=path))
-        job = request_import(None, project, ImportRequest(files=files, **options))
+        job = request_import(None, into, ImportRequest(files=files, **options))
         work(["files"])
         job.refresh_from_db()
         return job

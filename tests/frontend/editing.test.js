@@ -78,3 +78,13 @@ test("any keys leave legal spans, and undo and redo retrace them across sentence
   for (let count = 0; count < steps; count++) work.history.take("redo");
   assert.equal(state(), last);
 });
+
+test("with token tags, a key tags each selected token and goes on to the next", () => {
+  const draft = new Draft({ ...sentence(1, "the old grey cat"), task: "tags" });
+  draft.tagAndGoOn("DET");
+  assert.equal(draft.text.slice(draft.selection), "old");
+  draft.select({ start: 4, end: 12 });
+  draft.tagAndGoOn("ADJ");
+  draft.tagAndGoOn("NOUN");
+  assert.deepEqual(draft.marks.map((mark) => `${draft.text.slice(mark)} ${mark.label}`), ["the DET", "old ADJ", "grey ADJ", "cat NOUN"]);
+});

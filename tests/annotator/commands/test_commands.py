@@ -1,4 +1,5 @@
 import json
+from xml.etree import ElementTree
 
 import pytest
 from click.testing import CliRunner
@@ -108,3 +109,27 @@ def test_the_project_commands_work_with_no_server(folder):
     assert site.run("token", "ann").stdout.startswith("sl_")
     elsewhere = site.run("token", "ann", "--data-dir", "other", check=False)
     assert 'no user "ann"' in elsewhere.stderr
+
+
+def test_compare_gives_a_row_a_recipe_and_a_plot(folder):
+    arguments = "compare", "train.jsonl", "--test", "train.jsonl", "--recipes", "HMM, rules,crf"
+    rows = json.loads(run(*arguments, "--json", "--plot", "plot.svg").stdout)
+    assert [(row["recipe"], row["f1"]) for row in rows] == [("hmm", 1), ("rules", 0), ("crf", 1)]
+    names = [text.text for text in ElementTree.parse(folder / "plot.svg").findall(".//{*}text")]
+    assert (names.count("hmm"), names.count("rules")) == (3, 0)
+
+
+def test_rules_tag_with_no_labelled_sentence(folder):
+    (folder / "towns.txt").write_text("Oslo\n/Saint \\w+/\n")
+    run("train", "raw.txt", "--out", "rules", "--recipe", "rules", "--lexicon", "LOC=towns.txt")
+    (found,) = sentences_in(run("tag", "rules", input="From Oslo to Saint Malo").stdout)
+    assert phrases(found) == [("Oslo", "LOC"), ("Saint Malo", "LOC")]
+
+
+def test_parts_of_speech_are_trained_scored_and_tagged(folder):
+    rows = ["1\tthe\t_\tDET", "2\tcat\t_\tNOUN", "3\tsat\t_\tVERB"]
+    (folder / "a.conllu").write_text("".join(row + "\t_" * 6 + "\n" for row in rows) + "\n")
+    run("train", "a.conllu", "--out", "pos", "--recipe", "memm", "--task", "tags")
+    assert "Accuracy: 100.00" in run("evaluate", "pos", "a.conllu", "--beam", 2).stdout
+    tagged = run("tag", "pos", "--to", "conll", input="the cat sat").stdout
+    assert tagged.split()[-6:] == ["the", "DET", "cat", "NOUN", "sat", "VERB"]

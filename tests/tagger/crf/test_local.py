@@ -1,6 +1,6 @@
 """The locally normalised decoders and the lattice, each against its definition."""
 
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 import pytest
@@ -77,7 +77,7 @@ def test_the_batched_lattice_follows_the_papers_equations():
     lattice, rows, words = LatticeLSTM(3, 2, 4), torch.randn(8, 3), torch.randn(5, 2)
     first, last = np.array([0, 0, 2, 5, 6]), np.array([1, 3, 3, 7, 7])
     states = lattice(rows, Grid(OFFSETS), words, first, last)
-    for start, stop in zip(OFFSETS, OFFSETS[1:], strict=False):
+    for start, stop in pairwise(OFFSETS):
         own = [(a, b, w) for a, b, w in zip(first, last, words, strict=True) if start <= a < stop]
         ahead = {(a - start, b - start): word for a, b, word in own}
         back = {(stop - 1 - b, stop - 1 - a): word for a, b, word in own}

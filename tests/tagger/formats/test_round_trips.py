@@ -4,6 +4,7 @@ import json
 import random
 import zipfile
 from contextlib import suppress
+from dataclasses import replace
 from io import BytesIO
 
 import pytest
@@ -18,7 +19,7 @@ from tagger.text.documents import Document, Sentence
 from tagger.text.schemes import SCHEMES
 from tagger.text.spans import Span, clean_spans, outermost, trim
 from tagger.text.tokens import split_at_spans
-from tests.support import documents_in
+from tests.support import corpus, documents_in, phrases, tagged
 from tests.tagger.formats.samples import SAMPLES, read_packed, zip_of
 
 TWO_WAY = [name for name in WRITTEN if name != "csv"]
@@ -157,3 +158,20 @@ def test_a_damaged_file_gives_sentences_or_a_message(name):
             gives_sentences_or_a_message(
                 json.dumps(with_a_stray(records, dice)).encode(), name, None
             )
+
+
+@pytest.mark.parametrize("format", TWO_WAY)
+@pytest.mark.parametrize("task", ["chunks", "tags"])
+def test_chunks_and_token_tags_come_back_from_every_format(format, task):
+    gold = tagged(corpus(3)) if task == "tags" else [replace(s, task=task) for s in corpus(3)]
+    content = written([Document(one.text, [one]) for one in gold], format)
+    read = [one for part in read_packed(content, task=task) for one in part.sentences]
+    assert [(one.task, phrases(one)) for one in read] == [(task, phrases(one)) for one in gold]
+
+
+@pytest.mark.parametrize(
+    "text", ["the cat sat", "Hello World", "it rains\nwe stay\n", "你好 世界\n再见 朋友"]
+)
+def test_short_prose_is_not_taken_for_token_tags(text):
+    read = [one for part in documents_in(text, task="tags") for one in part.sentences]
+    assert " ".join(one.text for one in read).split() == text.split()
