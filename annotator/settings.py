@@ -12,6 +12,7 @@ DATA_DIR = open_data_folder()
 CACHE_DIR = Path(env.str("SPANLOOP_CACHE_DIR", "") or DATA_DIR / "cache")
 BROKER_URL: str = env.str("SPANLOOP_BROKER_URL", "")
 ENCODER: str = env.str("SPANLOOP_ENCODER", "")
+VECTORS: str = env.str("SPANLOOP_VECTORS", "")
 
 SECRET_KEY = secret_key(DATA_DIR)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("SPANLOOP_ALLOWED_HOSTS", default=[])]

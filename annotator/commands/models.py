@@ -161,7 +161,7 @@ def _row(one: "Outcome") -> str:
     if one.failure:
         return f"{one.recipe:22}{one.failure}"
     interval = f"{100 * one.interval[0]:.1f} to {100 * one.interval[1]:.1f}"
-    costs = f"{one.training_seconds:13,.1f}{one.sentences_a_second:13,.0f}{one.megabytes:10,.1f}"
+    costs = f"{one.training_seconds:13,.1f}{one.sentences_a_second:13,.0f}{one.megabytes:10,.2f}"
     return f"{one.recipe:22}{100 * one.f1:8.1f}{interval:>14}{costs}"
 
 

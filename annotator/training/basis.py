@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from django.conf import settings
+
 from annotator.jobs.runs import Run
 from annotator.projects.models import Project
 from annotator.training.encoders import encoder_name, ready_encoder
@@ -29,11 +31,13 @@ class Basis:
     def train(
         self, sentences: Sequence[Sentence], project: Project, lexicon: Lexicon, progress: Progress
     ) -> Tagger:
+        named = self.encoder or settings.ENCODER
         return train(
             sentences,
             self.recipe,
             language=project.language,
-            encoder=str(self.tuner.path / OWN_ENCODER) if self.tuner else self.encoder,
+            encoder=str(self.tuner.path / OWN_ENCODER) if self.tuner else named,
+            vectors=(settings.VECTORS or None) if self.recipe.inputs == "embeddings" else None,
             lexicon=lexicon,
             start=tagger_of(self.start) if self.start else None,
             progress=progress,

@@ -2,6 +2,8 @@
 
 from dataclasses import asdict
 
+from django.conf import settings
+
 from annotator.dictionaries.lexicons import lexicon_of
 from annotator.jobs.models import in_every_language
 from annotator.jobs.runs import Run
@@ -39,6 +41,7 @@ def run_comparison(run: Run) -> Message:
             report,
             language=project.language,
             encoder=encoder_name(project, name),
+            vectors=settings.VECTORS or None,
             lexicon=lexicon,
         )
         failure = outcome.failure and in_every_language(outcome.failure)

@@ -11,6 +11,7 @@ from annotator.models import Job, Project
 from annotator.projects.members import add_member
 from annotator.projects.models import Role
 from annotator.projects.operations import create_project
+from annotator.training.live import tagger_of
 from tagger.models.recipes import RECIPES
 from tagger.text.spans import Span
 from tests.support import corpus, marked, phrases, quickened, sentences_in, tagged
@@ -120,3 +121,11 @@ def test_token_tags_go_from_import_through_the_editor_to_export(project, admin, 
     exported = admin.call("GET", "/projects/news/export?format=conll").getvalue()
     assert b"Omar\tPER\nmoved\tWORD\nto\tWORD\nOslo\t_\n" in exported
     assert phrases(sentences_in(exported, task="tags")[-1])[0] == ("Omar", "PER")
+
+
+def test_a_site_can_give_its_projects_word_vectors(project, admin, upload, work, settings):
+    settings.VECTORS = "encoder"
+    admin.call("PUT", "/projects/news/recipe", {"recipe": "bilstm-crf"})
+    upload(corpus(60))
+    work()
+    assert tagger_of(project.live_model).sources.vectors.width == 32

@@ -13,7 +13,6 @@ import { rangeOf, textNode } from "./geometry.js";
 const BLOCK_CHARACTERS = 600;
 const [BLOCKS_A_PASS, PASS_EVERY_MS] = [8, 30];
 const TAGGED_CHARACTERS = 1000;
-const TOKEN_SPACING_EMS = 1; // as the stylesheet has it
 const STOP = /[.!?。！？\n]["”’)]?\s*$/u;
 const WIDE = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}]/u;
 
@@ -117,13 +116,12 @@ function lookOf(draft, mark, next, labels) {
   const states = [mark.suggested && "suggested", (unsure || contested) && "unsure"].filter(Boolean);
   const untilNext = next && draft.text.slice({ start: mark.start, end: Math.min(next.start, mark.start + 30) });
   const ems = untilNext ? [...untilNext].reduce((sum, one) => sum + (WIDE.test(one) ? 1 : 0.48), 0) : 14;
-  const spaced = draft.tagsTokens && untilNext?.includes(" ") ? TOKEN_SPACING_EMS : 0;
   return {
     class: ["mark", colourOf(labels, mark.label), ...states].join(" "),
     title: mark.label,
     "data-label": mark.label,
     "data-name": `${mark.label}${contested ? " !" : unsure ? " ?" : ""}`,
-    "data-room": (ems + spaced).toFixed(1),
+    "data-room": ems.toFixed(1),
   };
 }
 
