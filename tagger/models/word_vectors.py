@@ -60,7 +60,7 @@ def derive_vectors(encoder: Encoder) -> WordVectors:
 def read_vectors(path: Path) -> WordVectors:
     """Files list the commonest words first, so those past `MOST_WORDS` are left out."""
     rows: dict[str, np.ndarray] = {}
-    with path.open(encoding="utf-8-sig", errors="replace", newline="\n") as file:
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
         lines = ((number, line.split()) for number, line in enumerate(file, 1) if line.strip())
         width = 0
         for number, cells in islice(lines, MOST_WORDS + 1):
