@@ -20,7 +20,7 @@ from annotator.projects.access import lock_project, require_role
 from annotator.projects.label_changes import add_labels
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project, Role
-from annotator.training.operations import request_training
+from annotator.training.operations import request_training, retire_live
 from tagger.formats.word_lists import entries_in
 from tagger.text.lexicon import Entry, Lexicon
 
@@ -60,12 +60,14 @@ def upload_dictionaries(
     """One for each file and label. A file that has come before adds to its dictionaries."""
     require_role(actor, project, Role.MANAGER)
     labels, found = Labels(project), defaultdict[tuple[str, str], list[Entry]](list)
-    names = {name.casefold(): name for name in labels.ids}
+    former = {then: labels.name_of(pk) for then, pk in labels.former_ids.items()}
+    names = {then.casefold(): now for then, now in former.items() if now}
+    names |= {name.casefold(): name for name in labels.ids}
     with store_uploads(uploads) as stored:
         for upload in stored:
             title = PurePath(upload.name).stem[:100]
             with ImportRequest(files=[upload]).opened() as files:
-                for entry in entries_in(files, label or None):
+                for entry in entries_in(files, label or None, names):
                     known = entry.label if entry.label in labels.ids else None
                     name = known or names.setdefault(entry.label.casefold(), entry.label)
                     found[title, name].append(entry._replace(label=name))
@@ -88,7 +90,10 @@ def upload_dictionaries(
 @transaction.atomic
 def delete_dictionary(actor: Actor, dictionary: Dictionary) -> None:
     require_role(actor, dictionary.project, Role.MANAGER)
+    project = lock_project(dictionary.project)
     dictionary.delete()
+    if project.live_model and project.live_model.made_by.learning == "nothing":
+        retire_live(project)  # no other can replace it once the last rule has gone
     request_training(dictionary.project)
 
 

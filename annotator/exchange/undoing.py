@@ -114,7 +114,7 @@ def _retire_unused(project: Project, label_ids: list[int]) -> None:
     project.refresh_from_db()
     labels = Labels(project)
     for label in [label for label in labels.all if label.pk in label_ids]:
-        is_described = label.description or label.examples
+        is_described = label.description or label.examples or label.dictionary_set.exists()
         if not (
             is_described or Mention.objects.filter(label__in=labels.ids_of(label.name)).exists()
         ):

@@ -65,6 +65,9 @@ def _training_notice(project: Project, counts: Tally, jobs: list[Job]) -> Notice
         kept = Message("Model {version} stays live.", version=live.version) if live else None
         return _notice("error", Message("Training failed: {reason}", reason=last.message), kept)
     if live:
+        last = last_finished(project, Job.Kind.SUGGEST)
+        if last and last.state == Job.State.FAILED and last.created_at > live.created_at:
+            return _notice("error", Message("Suggesting failed: {reason}", reason=last.message))
         return _held_back(project, live.version)
     if not counts.sentences:
         return None

@@ -30,6 +30,7 @@ from tagger.messages import Message, Paragraph, Plural
 from tagger.text import documents
 from tagger.text.phrases import Matcher
 from tagger.text.spans import Span, overlapping
+from tagger.text.tasks import token_spans
 
 PREVIEWED = 20_000
 
@@ -59,7 +60,8 @@ class Edit(BaseModel):
             for start, end in matcher.free_matches(self.text):
                 matcher.take(start, end)
                 spans.append(Span(start, end, self.new))
-            return sorted(spans)
+            by_token = sentence.task == "tags"
+            return token_spans(spans, sentence.token_ranges()) if by_token else sorted(spans)
         hit = {
             span
             for span in spans

@@ -3,17 +3,21 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
-from annotator.labelling.models import Revision
+from annotator.labelling.models import Revision, Sentence
+from annotator.labelling.queries import for_tagger, gold_sentences, published_sentences
 from annotator.projects.labels import Labels
-from annotator.training.gold import CheckSet
-from annotator.training.live import predict_check_set
+from annotator.projects.models import Project
+from annotator.training.gold import in_test_split
+from annotator.training.live import predict_check_set, tagger_of
 from annotator.training.models import TrainedModel
 from annotator.training.report import cell_of
 from tagger.errors import TaggerError
+from tagger.learning.training import digests_of
 from tagger.progress import Progress
 from tagger.scoring.bootstrap import (
     chance_of_being_worse,
@@ -23,6 +27,7 @@ from tagger.scoring.bootstrap import (
 )
 from tagger.scoring.mistakes import mistakes
 from tagger.scoring.scores import comparable_spans, score
+from tagger.text import documents
 from tagger.text.predictions import CAUTION_LEVELS, Prediction
 
 _CERTAINTY = 0.95
@@ -31,10 +36,39 @@ _CERTAINTY_AGAINST_BEST = 0.995
 
 
 @dataclass(frozen=True)
+class CheckSet:
+    rows: list[Sentence]
+    gold: list[documents.Sentence]
+    also_outside: set[int]
+    """Digests of those with a copy elsewhere, which an earlier model may have learned from."""
+
+
+@dataclass(frozen=True)
 class Verdict:
     clearly_worse: bool
     matches_live: bool
     matches_best: bool
+
+
+def load_check_set(project: Project, labels: Labels) -> CheckSet:
+    gold = gold_sentences(project).exclude(in_test_split(project))
+    held = published_sentences(project).filter(in_check_set=True)
+    rows = list(gold.filter(pk__in=held).defer("columns").order_by("pk"))
+    if project.start_model:
+        rows = _new_to(project.start_model, rows, labels)
+    copies = gold.filter(digest__in=held.values("digest"), in_check_set=False)
+    outside = set(copies.values_list("digest", flat=True))
+    return CheckSet(rows, [for_tagger(row, labels) for row in rows], outside)
+
+
+def _new_to(start: TrainedModel, rows: list[Sentence], labels: Labels) -> list[Sentence]:
+    """What a model has learned elsewhere would flatter it, and all that start from it."""
+    try:
+        learned = tagger_of(start).lessons.texts
+    except TaggerError:  # then nothing starts from it
+        return rows
+    known = np.isin(digests_of([for_tagger(row, labels) for row in rows])[:, 0], learned)
+    return list(compress(rows, ~known))
 
 
 def score_model(model: TrainedModel, check: CheckSet, labels: Labels, progress: Progress) -> None:

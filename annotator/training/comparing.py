@@ -9,8 +9,9 @@ from annotator.jobs.models import in_every_language
 from annotator.jobs.runs import Run
 from annotator.labelling.queries import in_context
 from annotator.projects.labels import Labels
+from annotator.training.checking import load_check_set
 from annotator.training.encoders import encoder_name
-from annotator.training.gold import load_check_set, training_in_context
+from annotator.training.gold import training_in_context
 from annotator.training.models import Comparison
 from tagger.errors import TaggerError
 from tagger.learning.comparing import measure

@@ -1,6 +1,5 @@
-"""A project's gold, parted into what models learn from and what they are scored on."""
+"""The part of a project's gold that models learn from."""
 
-from dataclasses import dataclass
 from functools import reduce
 from operator import or_
 from typing import Any
@@ -20,14 +19,6 @@ from annotator.labelling.queries import (
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project
 from tagger.text import documents
-
-
-@dataclass(frozen=True)
-class CheckSet:
-    rows: list[Sentence]
-    gold: list[documents.Sentence]
-    also_outside: set[int]
-    """Digests of those with a copy elsewhere, which an earlier model may have learned from."""
 
 
 def training_rows(project: Project, with_check_set: bool = False) -> QuerySet[Sentence]:
@@ -50,7 +41,7 @@ def training_in_context(
 def _held_out(project: Project, with_check_set: bool) -> list[QuerySet[Sentence, Any]]:
     # Retired sentences count too: their text lives on in their parts.
     digests = Sentence.objects.filter(project=project).values("digest")
-    tests = digests.filter(_in_test_split(project))
+    tests = digests.filter(in_test_split(project))
     return [tests] if with_check_set else [tests, digests.filter(in_check_set=True)]
 
 
@@ -80,14 +71,5 @@ def unlabelled_sentences(project: Project) -> list[documents.Sentence]:
     return [documents.Sentence(text) for text in rows.values_list("text", flat=True)]
 
 
-def load_check_set(project: Project, labels: Labels) -> CheckSet:
-    gold = gold_sentences(project).exclude(_in_test_split(project))
-    held = published_sentences(project).filter(in_check_set=True)
-    rows = list(gold.filter(pk__in=held).defer("columns").order_by("pk"))
-    copies = gold.filter(digest__in=held.values("digest"), in_check_set=False)
-    outside = set(copies.values_list("digest", flat=True))
-    return CheckSet(rows, [for_tagger(row, labels) for row in rows], outside)
-
-
-def _in_test_split(project: Project) -> Q:
+def in_test_split(project: Project) -> Q:
     return Q(source__in=project.imports.filter(split=Import.Split.TEST))

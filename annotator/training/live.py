@@ -50,7 +50,7 @@ def predict_check_set(
     model: TrainedModel, rows: Sequence[Sentence], labels: Labels, progress: Progress = unreported
 ) -> list[Prediction]:
     """A model reads each check sentence once, however many rounds it is a rival in."""
-    known = _check_predictions(model.path, tuple(_names_now(model, labels).values()))
+    known = _check_predictions(model.path, tuple(names_now(model, labels).values()))
     if new := [row for row in rows if row.pk not in known]:
         found = predictor(model, labels)(new, progress, True)
         known.update(zip([row.pk for row in new], found, strict=True))
@@ -62,13 +62,13 @@ def _check_predictions(model: Path, labels: object) -> dict[int, Prediction]:
     return {}
 
 
-def _names_now(model: TrainedModel, labels: Labels) -> dict[str, str | None]:
+def names_now(model: TrainedModel, labels: Labels) -> dict[str, str | None]:
     names = {name: pk and labels.name_of(pk) for name, pk in model.label_ids.items()}
     return {then: now if now in labels.ids else None for then, now in names.items()}
 
 
 def _renamed(found: list[Prediction], model: TrainedModel, labels: Labels) -> list[Prediction]:
-    names = _names_now(model, labels)
+    names = names_now(model, labels)
     if all(then == now for then, now in names.items()):
         return found
 
@@ -90,7 +90,11 @@ def tag(project_id: int, texts: list[str]) -> list[list[dict[str, Any]]]:
 @app.task(name="explain")
 def explain(model_id: int, text: str, tokens: list[Range] | None) -> dict[str, Any]:
     model = TrainedModel.objects.get(pk=model_id)
-    return vars(tagger_of(model).explain(documents.Sentence(text, tokens=tokens)))
+    why = tagger_of(model).explain(documents.Sentence(text, tokens=tokens))
+    prefixes = [""] if model.project.tags_tokens else ["B-", "I-"]
+    names = names_now(model, Labels(model.project)).items()
+    tags = {prefix + then: prefix + now for then, now in names if now for prefix in prefixes}
+    return vars(replace(why, tags=[tags.get(tag, tag) for tag in why.tags]))
 
 
 def warm_up() -> None:

@@ -6,7 +6,7 @@ from django.db import models
 from annotator.jobs.models import Job
 from annotator.labelling.models import Sentence
 from annotator.projects.models import Project
-from tagger.models.recipes import Recipe, recipe_named
+from tagger.models.recipes import FEATURES, Recipe, recipe_named
 
 
 class TrainedModel(models.Model):
@@ -60,6 +60,10 @@ class TrainedModel(models.Model):
     @property
     def made_by(self) -> Recipe:
         return recipe_named(self.recipe)
+
+    def stands_in_for(self, recipe: str) -> bool:
+        """Whether it is the kind of model that serves until that recipe's encoder has come."""
+        return self.recipe == FEATURES.name and recipe_named(recipe).uses_encoder
 
 
 class Prediction(models.Model):

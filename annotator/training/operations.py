@@ -20,7 +20,7 @@ from annotator.projects.models import Project, Role
 from annotator.training.models import TrainedModel
 from tagger.errors import TaggerError
 from tagger.messages import Message
-from tagger.models.recipes import recipe_named
+from tagger.models.recipes import RECIPES, recipe_named
 from tagger.text.predictions import CAUTION_LEVELS
 
 FIRST_MODEL_AT = 10
@@ -119,8 +119,25 @@ def make_live(user: User, model: TrainedModel, pinned: bool = False) -> None:
     Project.objects.filter(pk=project.pk).update(
         live_model=model, best_model=model, live_model_pinned=pinned
     )
+    if not model.stands_in_for(project.recipe):
+        adopt_recipe(project, model)
     unpinned = project.live_model_id == model.pk and project.live_model_pinned and not pinned
     request_job(project, Job.Kind.TRAIN if unpinned else Job.Kind.SUGGEST)
+
+
+def adopt_recipe(project: Project, model: TrainedModel) -> None:
+    """So that later rounds can go on from this model."""
+    if not model.made_by.is_like(RECIPES[project.recipe]):
+        project.recipe = next(name for name, one in RECIPES.items() if one.is_like(model.made_by))
+        project.save(update_fields=["recipe"])
+
+
+def retire_live(project: Project) -> None:
+    """No model suggests until the next, which then has no rival."""
+    project.live_model = project.best_model = None
+    project.live_model_pinned = False
+    project.save(update_fields=["live_model", "best_model", "live_model_pinned"])
+    project.predictions.all().delete()
 
 
 def require_files(model: TrainedModel) -> None:

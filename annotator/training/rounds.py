@@ -12,8 +12,8 @@ from annotator.jobs.operations import prune_jobs, request_job
 from annotator.jobs.runs import Run
 from annotator.projects.labels import Labels
 from annotator.training.basis import Basis, basis_of_round
-from annotator.training.checking import Verdict, judge, score_model
-from annotator.training.gold import load_check_set, training_sentences, unlabelled_sentences
+from annotator.training.checking import Verdict, judge, load_check_set, score_model
+from annotator.training.gold import training_sentences, unlabelled_sentences
 from annotator.training.history import add_model, go_live, stored
 from annotator.training.live import tagger_of
 from annotator.training.models import TrainedModel
@@ -24,7 +24,7 @@ from tagger.errors import TaggerError
 from tagger.learning.updating import update
 from tagger.messages import Message
 from tagger.models.folder import read_config
-from tagger.models.recipes import FEATURES, recipe_named
+from tagger.models.recipes import recipe_named
 from tagger.models.tagger import Tagger
 from tagger.text.documents import Sentence
 from tagger.text.lexicon import Lexicon
@@ -78,8 +78,10 @@ def _outcome(model: TrainedModel, wins: bool) -> Message:
 def _is_newly_chosen(model: TrainedModel) -> bool:
     """An admin who has chosen another recipe has accepted that it may be worse."""
     live, chosen = model.project.live_model, recipe_named(model.project.recipe)
-    if live is None or (live.recipe == FEATURES.name and chosen.uses_encoder):
-        return False  # that one only stood in until the encoder came
+    if live is None or live.stands_in_for(chosen.name):
+        return False
+    if chosen.learning == "nothing":
+        return True  # it is just the rules as they now stand
     return chosen.is_like(model.made_by) and not chosen.is_like(live.made_by)
 
 

@@ -17,18 +17,17 @@ from annotator.projects.label_changes import add_labels
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project
 from annotator.training.basis import Basis
-from annotator.training.checking import score_model
-from annotator.training.gold import load_check_set
+from annotator.training.checking import load_check_set, score_model
 from annotator.training.history import add_model, go_live, stored
-from annotator.training.live import tagger_of
+from annotator.training.live import names_now, tagger_of
 from annotator.training.models import TrainedModel
-from annotator.training.operations import request_training
+from annotator.training.operations import adopt_recipe, request_training
+from annotator.training.starts import leave_start
 from tagger.errors import TaggerError
 from tagger.formats.source import File
 from tagger.messages import Message, Paragraph
 from tagger.models.folder import OWN_ENCODER, read_config
 from tagger.models.hub import DEFAULT_ENCODERS
-from tagger.models.recipes import RECIPES
 from tagger.models.storage import load
 from tagger.models.tagger import Tagger
 from tagger.models.unpacking import unpack_model
@@ -36,20 +35,24 @@ from tagger.models.unpacking import unpack_model
 
 def run_start(run: Run) -> Message:
     project, began = run.job.project, timezone.now()
-    with _source(run) as (tagger, origin, encoder):
+    with _source(run) as (tagger, names, origin, encoder):
         _check(tagger, project)
         if not Labels(project).all:
-            add_labels(None, project, tagger.labels)
+            add_labels(None, project, [name for name in dict.fromkeys(names.values()) if name])
         labels = Labels(project)
         folded = {name.casefold(): pk for name, pk in labels.ids.items()}
-        ids = {name: labels.ids.get(name) or folded.get(name.casefold()) for name in tagger.labels}
+        ids = {
+            then: labels.ids.get(now) or folded.get(now.casefold()) if now else None
+            for then, now in names.items()
+        }
         fields = {"origin": origin, "label_ids": ids, "trained_on": len(tagger.lessons.digests)}
         basis = Basis(tagger.recipe, encoder)
         with stored(run, tagger, [], labels, began, basis, **fields) as model:
+            project.start_model = model
             score_model(model, load_check_set(project, labels), labels, run.progress)
             with run.publishing():
                 _publish(model)
-    shared = ", ".join(name for name, pk in ids.items() if pk)
+    shared = ", ".join(name for name, pk in labels.ids.items() if pk in ids.values())
     return Paragraph(
         [
             Message("New models start from {origin}.", origin=origin),
@@ -62,14 +65,11 @@ def run_start(run: Run) -> Message:
 
 def _publish(model: TrainedModel) -> None:
     project = add_model(model)
+    leave_start(project)
     project.start_model = model
-    if not model.made_by.is_like(RECIPES[project.recipe]):
-        project.recipe = next(name for name, one in RECIPES.items() if one.is_like(model.made_by))
-    project.save(update_fields=["start_model", "recipe"])
-    live = project.live_model
-    if (live is None or (live.origin and not project.live_model_pinned)) and any(
-        model.label_ids.values()
-    ):
+    project.save(update_fields=["start_model"])
+    adopt_recipe(project, model)
+    if project.live_model is None and any(model.label_ids.values()):
         go_live(model, [], is_best=True)
         request_job(project, Job.Kind.SUGGEST)
         project.live_model = model
@@ -84,11 +84,17 @@ def _check(tagger: Tagger, project: Project) -> None:
 
 
 @contextmanager
-def _source(run: Run) -> Iterator[tuple[Tagger, str, str]]:
-    """The model, where it is from, and its encoder's name."""
+def _source(run: Run) -> Iterator[tuple[Tagger, dict[str, str | None], str, str]]:
+    """The model, what its labels are called now, where it is from, and its encoder's name."""
     if "model" in run.job.parameters:
         model = TrainedModel.objects.get(pk=run.job.parameters["model"])
-        yield tagger_of(model), f"{model.project.name} #{model.version}", model.encoder
+        tagger, now = tagger_of(model), names_now(model, Labels(model.project))
+        yield (
+            tagger,
+            {name: now[name] for name in tagger.labels},
+            f"{model.project.name} #{model.version}",
+            model.encoder,
+        )
         return
     upload = ImportFile.model_validate(run.job.parameters["upload"])
     try:
@@ -96,7 +102,8 @@ def _source(run: Run) -> Iterator[tuple[Tagger, str, str]]:
             file = File(upload.name, upload.path.stat().st_size, lambda: upload.path.open("rb"))
             unpack_model(file, folder := Path(name))
             encoder = _encoder_of(folder, upload.name)
-            yield load(folder, progress=run.progress), upload.name, encoder
+            tagger = load(folder, progress=run.progress)
+            yield tagger, {name: name for name in tagger.labels}, upload.name, encoder
     finally:
         if not run.is_superseded():
             remove_uploads([upload])

@@ -11,9 +11,10 @@ from annotator.errors import Conflict
 from annotator.exchange.uploads import store_uploads
 from annotator.jobs.models import Job
 from annotator.jobs.operations import active_jobs, request_job
+from annotator.labelling.queries import gold_sentences
 from annotator.projects.access import lock_project, require_role
 from annotator.projects.models import Project, Role
-from annotator.training.operations import NO_MODEL
+from annotator.training.operations import NO_MODEL, retire_live
 
 
 def source_projects(user: User, project: Project) -> QuerySet[Project]:
@@ -42,8 +43,19 @@ def start_from_upload(user: User, project: Project, upload: "UploadedFile[Any]")
 @transaction.atomic
 def start_from_nothing(user: User, project: Project) -> None:
     require_role(user, project, Role.MANAGER)
-    Project.objects.filter(pk=project.pk).update(start_model=None)
-    request_job(project, Job.Kind.TRAIN, afresh=True)
+    leave_start(lock_project(project))
+    if gold_sentences(project).exists():
+        request_job(project, Job.Kind.TRAIN, afresh=True)
+
+
+def leave_start(project: Project) -> None:
+    """What came of the start model goes too: it may know sentences that now count in scores."""
+    if start := project.start_model:
+        models = (project.live_model, project.best_model)
+        if any(model and model.version >= start.version for model in models):
+            retire_live(project)
+        project.start_model = None
+        project.save(update_fields=["start_model"])
 
 
 @transaction.atomic

@@ -9,8 +9,8 @@ from annotator.jobs.operations import request_job
 from annotator.jobs.runs import Run
 from annotator.projects.labels import Labels
 from annotator.training.basis import basis_of_long_run
-from annotator.training.checking import judge, score_model
-from annotator.training.gold import load_check_set, training_in_context, training_rows
+from annotator.training.checking import judge, load_check_set, score_model
+from annotator.training.gold import training_in_context, training_rows
 from annotator.training.history import add_model, go_live, stored
 from annotator.training.live import tagger_of
 from annotator.training.models import TrainedModel

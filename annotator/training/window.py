@@ -13,7 +13,7 @@ from annotator.labelling.queries import for_tagger, free_sentences, outdated_sen
 from annotator.projects.access import lock_project
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project
-from annotator.training.live import predictor
+from annotator.training.live import predictor, tagger_of
 from annotator.training.models import Prediction, TrainedModel
 from annotator.training.operations import request_training
 from tagger.errors import TaggerError
@@ -27,17 +27,18 @@ _ONLY_WHEN_DRAWN = -1.0
 
 
 def run_suggesting(run: Run) -> Message:
-    try:
-        project = run.job.project
-        if project.live_model is not None:
-            window = decode_window(run, project.live_model, moving=True)
-            with run.publishing():
-                # A thorough run may have put its own model live meanwhile.
-                if lock_project(project).live_model_id == project.live_model_id:
-                    store_window(project, window)
-    except TaggerError:
-        request_training(run.job.project)  # the live model no longer loads, so replace it
-        raise
+    project = run.job.project
+    if project.live_model is not None:
+        try:
+            tagger_of(project.live_model)
+        except TaggerError:
+            request_training(project)  # the live model no longer loads, so replace it
+            raise
+        window = decode_window(run, project.live_model, moving=True)
+        with run.publishing():
+            # A thorough run may have put its own model live meanwhile.
+            if lock_project(project).live_model_id == project.live_model_id:
+                store_window(project, window)
     return Paragraph()
 
 

@@ -19,6 +19,7 @@ from tagger.formats.records import sample_records
 from tagger.formats.report import Refusal, Report
 from tagger.formats.source import File, Source
 from tagger.text.documents import Document, Sentence, in_context
+from tagger.text.tasks import Task, token_spans
 
 _SIDE_FILE = re.compile(r"(?i)(^|/)((readme|licen[cs]e)(\.\w+)?|[^/]*\.conf|dataset_\w+\.json)$")
 _SPLITS = {
@@ -128,8 +129,8 @@ def _documents(source: Source) -> Iterator[Document]:
                 source.note(
                     "unread", any(_holds_objects(document.meta.get(k)) for k in _LABEL_FIELDS)
                 )
-            for sentence in document.sentences if source.options.task else ():
-                sentence.task = source.options.task or sentence.task
+            if task := source.options.task:
+                _take_as(task, document)
             facts.sentences += len(document.sentences)
             yield document
         if not facts.sentences and report.rejected == rejected:
@@ -144,6 +145,15 @@ def _documents(source: Source) -> Iterator[Document]:
     except DAMAGED_ZIP:
         raise source.refusal(damaged_zip()) from None
     report.bytes_read = done
+
+
+def _take_as(task: Task, document: Document) -> None:
+    for sentence in document.sentences:
+        if sentence.task == "tags" != task and sentence.spans:
+            raise TaggerError("The file has a tag on every token. Read it with the task tags.")
+        sentence.task = task
+        if task == "tags" and sentence.spans:
+            sentence.spans = token_spans(sentence.spans, sentence.token_ranges())
 
 
 def _told_from_untouched(

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from os import PathLike
 from pathlib import Path, PurePath
@@ -42,31 +43,55 @@ def read_lexicon(path: str | PathLike[str], label: str | None = None) -> Lexicon
         return Lexicon(entries_in(files, label))
 
 
-def entries_in(files: Sequence[File], label: str | None) -> list[Entry]:
-    every = chain.from_iterable(_read(file, label) for file in files if file.size)
+@dataclass(frozen=True)
+class _Naming:
+    """What is known of the labels before a file is read."""
+
+    chosen: str | None
+    default: str
+    known: Collection[str]
+    """In lower case."""
+
+    def fits(self, phrases: Sequence[str], labels: Sequence[str], in_columns: bool) -> bool:
+        """With no header to say so, whether these are labels, and not surnames or countries."""
+        if all(label.casefold() in self.known for label in labels):
+            return True
+        if self.chosen or self.default.casefold() in self.known:
+            return False
+        is_code = (label.isupper() or label.islower() for label in labels)
+        are_codes = all(is_code) and not all(map(str.isupper, phrases))
+        return are_codes or (in_columns and 2 * len(set(labels)) <= len(labels) + 1)
+
+
+def entries_in(
+    files: Sequence[File], label: str | None, known: Collection[str] = ()
+) -> list[Entry]:
+    """`known` has the labels in use, in lower case."""
+    every = chain.from_iterable(
+        _read(file, _Naming(label, label or PurePath(file.title).stem, known))
+        for file in files
+        if file.size
+    )
     if entries := list(islice(every, MAX_ENTRIES + 1)):
         return entries
     raise TaggerError("There are no phrases or rules in these files.")
 
 
-def _read(file: File, label: str | None) -> Iterator[Entry]:
-    source, default = (
-        Source(file, ReadOptions(), Report(strict=True)),
-        label or PurePath(file.title).stem,
-    )
+def _read(file: File, naming: _Naming) -> Iterator[Entry]:
+    source = Source(file, ReadOptions(), Report(strict=True))
     try:
         if file.suffix == ".xlsx":
             with opened_sheets(source) as sheets:
                 for title, rows in sheets.items():
-                    yield from _from_rows(
-                        source, rows, label or (title if len(sheets) > 1 else default)
-                    )
+                    by_sheet = len(sheets) > 1 and not naming.chosen
+                    own = replace(naming, default=title) if by_sheet else naming
+                    yield from _from_rows(source, rows, own)
         elif file.suffix in (".json", ".jsonl") or source.head.lstrip().startswith('{"'):
-            yield from read_records(source, lambda record: _from_record(record, default))
+            yield from read_records(source, lambda record: _from_record(record, naming.default))
         elif file.suffix in (".csv", ".tsv"):
-            yield from _from_rows(source, csv_rows(source), default)
+            yield from _from_rows(source, csv_rows(source), naming)
         else:
-            yield from _from_lines(source, label, default)
+            yield from _from_lines(source, naming)
     except Refusal:
         raise
     except TaggerError as error:
@@ -79,41 +104,58 @@ def _from_record(record: Record, default: str) -> Entry:
     fields = {name.lower(): value for name, value in record.items()}
     pattern = fields.get("pattern", fields.get("text"))
     if isinstance(pattern, list) and is_rule(written := orjson.dumps(pattern).decode()):
-        pattern = written
+        pattern = _as_phrase(pattern) or written
     if not isinstance(pattern, str):
         raise TaggerError('Expected a record such as {"label": "LOC", "pattern": "Paris"}.')
     return _entry(pattern, str(fields.get("label") or default))
 
 
-def _from_lines(source: Source, label: str | None, default: str) -> Iterator[Entry]:
+def _as_phrase(pattern: Sequence[object]) -> str | None:
+    """Prodigy writes plain terms as token patterns, and phrases match far quicker."""
+    words = []
+    for part in pattern:
+        match list(part.items()) if isinstance(part, dict) else None:
+            case [("lower" | "LOWER", str(word))] if word.isalnum() and word.islower():
+                words.append(word)
+            case _:
+                return None
+    return " ".join(words)
+
+
+def _from_lines(source: Source, naming: _Naming) -> Iterator[Entry]:
     """A space or a comma sets a label off only where it does so in every line."""
     sample = [line.strip() for line in source.sample.values()]
     lines = ((n, line.strip()) for n, line in enumerate(source.raw_lines(), 1) if line.strip())
-    is_chinese = 2 * sum(map(str.isascii, sample)) < len(sample)
-    shapes = [*[_WITH_FREQUENCY] * is_chinese, *(() if label else _WITH_LABEL)]
-    shape = next((shape for shape in shapes if all(map(shape.fullmatch, sample))), None)
+
+    def fits(shape: re.Pattern[str]) -> bool:
+        found = [parts for line in sample if (parts := shape.fullmatch(line))]
+        if len(found) < len(sample):
+            return False
+        if shape is _WITH_FREQUENCY:
+            return 2 * sum(map(str.isascii, sample)) < len(sample)
+        return naming.fits([one["phrase"] for one in found], [one["label"] for one in found], False)
+
+    shape = next(filter(fits, (_WITH_FREQUENCY, *_WITH_LABEL)), None)
     if shape is None or any("\t" in line for line in sample):
-        return _from_rows(source, ((n, line.split("\t")) for n, line in lines), default)
+        return _from_rows(source, ((n, line.split("\t")) for n, line in lines), naming)
 
     def entry(line: str) -> Entry:
-        parts = shape.fullmatch(line)
-        return (
-            _entry(parts["phrase"], label or parts["label"] or default)
-            if parts
-            else _entry(line, default)
-        )
+        if not (parts := shape.fullmatch(line)):
+            return _entry(line, naming.default)
+        is_overruled = naming.chosen and shape is _WITH_FREQUENCY  # those are parts of speech
+        return _entry(parts["phrase"], (not is_overruled and parts["label"]) or naming.default)
 
     return source.each(lines, entry)
 
 
-def _from_rows(source: Source, rows: Rows, default: str) -> Iterator[Entry]:
+def _from_rows(source: Source, rows: Rows, naming: _Naming) -> Iterator[Entry]:
     filled = ((n, cells) for n, row in rows if any(cells := [cell.strip() for cell in row]))
     head = [row for row in islice(filled, _SAMPLE) if not row[1][0].startswith("sep=")]
-    first, phrase, label = _layout([cells for _, cells in head])
+    first, phrase, label = _layout([cells for _, cells in head], naming)
 
     def entry(cells: list[str]) -> Entry:
         if label is None:
-            return _entry(cells[phrase], default)
+            return _entry(cells[phrase], naming.default)
         if not "".join(cells[label : label + 1]):
             raise TaggerError("The row has no label. Add one, or remove the row.")
         return _entry(cells[phrase], cells[label])
@@ -122,7 +164,7 @@ def _from_rows(source: Source, rows: Rows, default: str) -> Iterator[Entry]:
     return source.each(wanted, entry)
 
 
-def _layout(rows: Sequence[list[str]]) -> tuple[int, int, int | None]:
+def _layout(rows: Sequence[list[str]], naming: _Naming) -> tuple[int, int, int | None]:
     """The first row below any title and header, the phrases' column, and the labels'."""
     width = max(
         Counter(sum(map(bool, row)) for row in rows).items(),
@@ -145,7 +187,14 @@ def _layout(rows: Sequence[list[str]]) -> tuple[int, int, int | None]:
         return -len(set(columns[number])), all(map(str.isupper, columns[number])), number
 
     label = max(columns, key=likeness_to_labels)
-    return first, next(number for number in columns if number != label), label
+    phrase = next(number for number in columns if number != label)
+    if naming.fits(columns[phrase], columns[label], True):
+        return first, phrase, label
+    if naming.chosen or naming.default.casefold() in naming.known:
+        return first, next(iter(columns)), None
+    raise TaggerError(
+        "No column looks like labels. Name the columns phrase and label, or choose a label."
+    )
 
 
 def _first(names: Iterable[str], wanted: set[str]) -> int | None:

@@ -93,6 +93,7 @@ def train(
         inputs.batch(sample, torch.device("cpu")).vectors if labelled else None, random
     )
     lessons = Lessons(digests_of(labelled), len(labelled))
+    lessons = replace(lessons, inherited=start.lessons.texts) if start else lessons
     blank = Tagger(chosen, labels, language, network.to(target), sources, lessons)
     tagger = _fit_and_calibrate(blank, inputs, start, random, progress)
     if sources.encoder and not chosen.fine_tuning:

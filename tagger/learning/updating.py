@@ -13,7 +13,7 @@ from tagger.learning.training import digests_of, labels_of
 from tagger.models.features import feature_ids
 from tagger.models.inputs import Inputs
 from tagger.models.network import Network
-from tagger.models.tagger import Lessons, Tagger
+from tagger.models.tagger import Tagger
 from tagger.progress import Progress, unreported
 from tagger.text.documents import Sentence
 
@@ -47,7 +47,7 @@ def update(
     embedded = last.network.vocabularies._replace(features=None)
     inputs = Inputs(chosen, recipe, last.sources, embedded).encode(progress)
 
-    lessons = Lessons(digests, last.lessons.afresh_on)
+    lessons = replace(last.lessons, digests=digests)
     network = _narrowed(last.network, inputs.vocabulary)
     tagger = replace(last, recipe=recipe, network=network, lessons=lessons)
     fresh, known = np.split(np.arange(len(new) + len(old)), [len(new)])

@@ -134,7 +134,7 @@ class Inputs:
         if self._characters is not None:
             distinct, places = np.unique(self._words[rows], return_inverse=True)
             characters = self._characters[distinct]
-            used = torch.from_numpy(characters[:, characters.any(0)])
+            used = torch.from_numpy(characters[:, : max(characters.any(0).sum(), 1)])
             spellings = used.to(device), torch.from_numpy(places).to(device)
         if self._lattice:
             words = self._lattice.words(sentences, offsets, self._word_ids, device)

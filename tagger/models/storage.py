@@ -36,7 +36,7 @@ from tagger.models.word_vectors import WordVectors
 from tagger.progress import Progress, unreported
 from tagger.text.lexicon import Entry, Lexicon
 
-_LESSONS, _WORD_VECTORS = "lessons", "word_vectors"
+_LESSONS, _INHERITED, _WORD_VECTORS = "lessons", "inherited", "word_vectors"
 _ENTRIES = TypeAdapter(tuple[Entry, ...])
 
 
@@ -62,6 +62,7 @@ def save(tagger: Tagger, folder: Path, share_encoder: bool = False) -> None:
     )
     weights = {name: tensor.cpu().clone() for name, tensor in tagger.network.state_dict().items()}
     weights[_LESSONS] = torch.tensor(tagger.lessons.digests)
+    weights[_INHERITED] = torch.tensor(tagger.lessons.inherited)
     draft, previous = (folder.with_name(f".{uuid4().hex}") for _ in range(2))
     draft.mkdir(parents=True)
     try:
@@ -103,7 +104,8 @@ def load(
     encoder = load_encoder(name, target, recipe.encoder_depth, progress) if name else None
     try:
         weights = load_file(folder / WEIGHTS)
-        lessons = Lessons(weights.pop(_LESSONS).numpy(), config.afresh_on)
+        digests, inherited = (weights.pop(key).numpy() for key in (_LESSONS, _INHERITED))
+        lessons = Lessons(digests, config.afresh_on, inherited)
         lexicon = _lexicon((folder / LEXICON).read_bytes()) if (folder / LEXICON).exists() else None
         vectors = None
         if _WORD_VECTORS in weights:

@@ -44,6 +44,12 @@ class Lessons:
     """[sentences, 2]: a hash of each text, and of the text with its answer."""
     afresh_on: int
     """How many there were when the model's line was last trained from nothing."""
+    inherited: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
+    """Hashes of the texts that it knows through the model that it started from."""
+
+    @property
+    def texts(self) -> np.ndarray:
+        return np.union1d(self.digests[:, 0], self.inherited)
 
 
 @dataclass(frozen=True)

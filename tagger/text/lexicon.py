@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from time import process_time
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from tagger.text.spans import Range, Span, trim
 MAX_ENTRIES = 1_000_000
 MAX_RULES = 1000
 
+_REMEMBERED = 200
 _SECONDS_A_RULE = 0.25
 _SECONDS_A_CHARACTER = 2e-5
 _SECONDS_FOR_ALL_RULES = 4 * _SECONDS_A_RULE
@@ -53,6 +54,8 @@ class Lexicon:
                 rules=f"{MAX_RULES:,}",
             )
         self._rules = [(entry, compile_rule(entry.pattern)) for entry in rules]
+        # The latest gold is matched again for each sentence that is handed out.
+        self._of_rules = lru_cache(_REMEMBERED)(lambda *asked: [*self._rule_matches(*asked)])
 
     def __bool__(self) -> bool:
         return bool(self.entries)
@@ -63,7 +66,10 @@ class Lexicon:
 
     def matches(self, text: str, tokens: Sequence[Range]) -> list[Match]:
         """Every match that covers whole tokens. They may overlap."""
-        return [*self._rule_matches(text, tokens), *self._phrase_matches(text, tokens)]
+        return [
+            *(self._of_rules(text, tuple(tokens)) if self._rules else ()),
+            *self._phrase_matches(text, tokens),
+        ]
 
     def spans(self, sentence: Sentence) -> dict[Span, Entry]:
         """The longest matches, from left to right, each with the entry that made it."""
@@ -104,8 +110,6 @@ class Lexicon:
                     yield Match(first, stop, entry)
 
     def _rule_matches(self, text: str, tokens: Sequence[Range]) -> Iterator[Match]:
-        if not self._rules:
-            return
         firsts = {start: index for index, (start, _) in enumerate(tokens)}
         stops = {end: index + 1 for index, (_, end) in enumerate(tokens)}
         extra = _SECONDS_A_CHARACTER * len(text)

@@ -3,6 +3,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotator.dictionaries.operations import save_dictionary
 from annotator.errors import Conflict
+from annotator.jobs.runs import run_next
+from annotator.projects.label_changes import change_label
 from annotator.projects.labels import Labels
 from annotator.training.live import tagger_of
 from tests.support import corpus, marked
@@ -81,3 +83,41 @@ def test_the_next_model_reads_a_changed_dictionary(project, admin, upload, work)
     work()
     entries = tagger_of(project.live_model).sources.lexicon.entries
     assert [entry.pattern for entry in entries] == ["Oslo", "Lima"]
+
+
+def test_an_upload_invents_no_labels(project, admin):
+    change_label(None, project.labels.get(name="LOC"), name="Place")
+    for name, content, label in (
+        ("per.txt", b"JOHN SMITH\nMARY SMITH\n", ""),
+        ("towns.csv", b"Paris,France\nLyon,France\n", "Place"),
+        ("old.tsv", b"Oslo\tLOC\nAda\tPER\n", "Place"),
+    ):
+        files = SimpleUploadedFile(name, content)
+        admin.client.post(f"/api{PATH}/files", {"files": files, "label": label})
+    read = [admin.get(f"dictionaries/{one['id']}") for one in admin.get("dictionaries")]
+    assert [(one["label"], one["lines"]) for one in read] == [
+        ("PER", ["JOHN SMITH", "MARY SMITH"]),
+        ("Place", ["Paris", "Lyon"]),
+        ("Place", ["Oslo"]),
+        ("PER", ["Ada"]),
+    ]
+
+
+def test_a_rule_that_turns_out_slow_is_named_and_does_not_loop(admin, upload, work):
+    admin.call("PUT", "/projects/news/recipe", {"recipe": "hmm"})
+    upload(corpus(60), "\n".join(one.text for one in corpus(120, first=500)))
+    add(admin, r"/(\d|\d\d)+(km|mi)/")
+    work()
+    upload(f"The account is {'1' * 60} here.")
+    assert not all(run_next("loop", "test") for _ in range(5))
+    assert "takes too long" in str(admin.project()["notices"])
+
+
+def test_deleted_rules_stop_suggesting_under_the_rules_recipe(admin, upload, work):
+    verbs = add(admin, "moved").json()
+    admin.call("PUT", "/projects/news/recipe", {"recipe": "rules"})
+    upload(corpus(60), "Zed moved away.")
+    work()
+    admin.call("DELETE", f"{PATH}/{verbs['id']}")
+    work()
+    assert suggested(admin.next()[0]) == []

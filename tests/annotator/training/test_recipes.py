@@ -7,11 +7,12 @@ import zipfile
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from annotator.models import Job, Project
+from annotator.models import Job, Project, Sentence
+from annotator.projects.label_changes import change_label
 from annotator.projects.members import add_member
 from annotator.projects.models import Role
 from annotator.projects.operations import create_project
-from annotator.training.live import tagger_of
+from annotator.training.live import explain, tagger_of
 from tagger.models.recipes import RECIPES
 from tagger.text.spans import Span
 from tests.support import corpus, marked, phrases, quickened, sentences_in, tagged
@@ -129,3 +130,55 @@ def test_a_site_can_give_its_projects_word_vectors(project, admin, upload, work,
     upload(corpus(60))
     work()
     assert tagger_of(project.live_model).sources.vectors.width == 32
+
+
+def test_no_score_counts_what_the_start_model_has_learned(project, trained, admin, upload, work):
+    checked = project.live_model.checked_on
+    admin.call("POST", "/projects/news/train?kind=final")
+    work()
+    content = admin.call("GET", "/projects/news/models/2/download").getvalue()
+    admin.client.post("/api/projects/news/start", {"model": SimpleUploadedFile("m.zip", content)})
+    work()
+    assert [one["checked_on"] for one in admin.get("models")[:2]] == [0, 0]
+    admin.call("DELETE", "/projects/news/start")
+    assert admin.project()["model"] is None
+    work()
+    assert project.live_model.checked_on == checked > 0
+    assert not len(tagger_of(project.live_model).lessons.inherited)
+
+
+def test_a_start_models_labels_have_todays_names(project, trained, admin, upload, work):
+    change_label(None, project.labels.get(name="PER"), name="Person")
+    other = create_project(None, "Other", slug="other", labels=["Person"])
+    admin.call("PUT", "/projects/other/start", {"project": "news"})
+    upload(RAW, into=other)
+    work()
+    assert suggested(admin, "other") == [("Omar", "Person")]
+    assert "B-Person" in explain(project.trained_models.get(version=1).pk, RAW, None)["tags"]
+    admin.call("DELETE", "/projects/other/start")
+    assert suggested(admin, "other") == []
+
+
+def test_a_roll_back_takes_the_recipe_back_too(project, trained, admin, work):
+    admin.call("PUT", "/projects/news/recipe", {"recipe": "hmm"})
+    work()
+    admin.call("PUT", "/projects/news/live", {"version": 1})
+    assert admin.project()["recipe"] == "quick"
+
+
+def test_bulk_changes_and_imports_keep_one_tag_a_token(project, admin, upload, work):
+    Project.objects.filter(pk=project.pk).update(task="tags", recipe="hmm")
+    upload([marked("[Ada Byron|PER] left New York")])
+    edit = {"action": "label", "text": "New York", "new": "LOC"}
+    admin.call("POST", "/projects/news/changes", {"search": {}, "edit": edit})
+    work()
+    assert [span[:2] for span in Sentence.objects.get().gold] == [
+        [0, 3],
+        [4, 9],
+        [15, 18],
+        [19, 23],
+    ]
+
+
+def test_token_tags_are_not_imported_as_entities(upload):
+    assert "tag on every token" in upload(tagged(corpus(2))).message

@@ -42,6 +42,11 @@ def test_a_plain_list_takes_the_given_label_or_its_files_name(tmp_path):
     ]
 
 
+def test_plain_token_patterns_become_phrases(tmp_path):
+    content = '{"pattern": [{"lower": "new"}, {"LOWER": "york"}]}\n{"pattern": [{"TEXT": "a"}]}'
+    assert entries(tmp_path, "a.jsonl", content) == [("new york", "a"), ('[{"TEXT":"a"}]', "a")]
+
+
 def test_a_workbooks_sheets_name_their_labels(tmp_path):
     book = openpyxl.Workbook()
     book.active.title = "LOC"
@@ -58,6 +63,7 @@ def test_a_workbooks_sheets_name_their_labels(tmp_path):
         ("a.txt", "Oslo\n/(/\n", "a.txt, line 2: The rule"),
         ("a.csv", "term,label\nOslo,LOC\nAda,\n", "a.csv, line 3: The row has no label"),
         ("a.txt", "\n\n", "no phrases"),
+        ("a.csv", "Paris,France\nOslo,Norway\n", "No column looks like labels"),
     ],
 )
 def test_a_fault_names_its_line(tmp_path, name, content, message):

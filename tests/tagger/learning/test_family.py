@@ -37,7 +37,7 @@ def test_a_recipe_learns_is_saved_whole_and_tags_a_batch_as_one_by_one(name, enc
     # bert-crf has only the tests' random encoder to go by.
     assert f1(model, test) > (0.3 if name == "bert-crf" else 0.85)
     model.save(tmp_path / "model")
-    loaded, texts = tagger.load(tmp_path / "model"), ["", *(one.text for one in test)]
+    loaded, texts = tagger.load(tmp_path / "model"), ["", "\0", *(one.text for one in test)]
     assert loaded.recipe.name == name
     alone = [span for text in texts for span in loaded.tag([text])[0]]
     together = [span for spans in model.tag(texts) for span in spans]
