@@ -6,7 +6,8 @@ x-spanloop: &spanloop
   environment:
     SPANLOOP_DATABASE_URL: postgres://spanloop:${POSTGRES_PASSWORD:?Set it in .env, with letters and digits only}@postgres/spanloop
     SPANLOOP_BROKER_URL: redis://redis/0
-    SPANLOOP_ALLOWED_HOSTS: ${SPANLOOP_ALLOWED_HOSTS:-localhost}
+    SPANLOOP_URL: ${SPANLOOP_URL:-}
+  env_file: [{path: .env, required: false}]
   volumes:
     - data:/data
   depends_on:
@@ -21,6 +22,10 @@ services:
     command: [serve, --host, 0.0.0.0, --no-browser, --no-workers]
     ports:
       - ${SPANLOOP_PUBLISH:-127.0.0.1:8000}:8000
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request as u; u.urlopen('http://127.0.0.1:8000/health')"]
+      interval: 10s
+      start_period: 2m
 
   models:
     <<: *spanloop

@@ -15,6 +15,7 @@ from annotator.labelling.api import router as labelling
 from annotator.projects.api import router as projects
 from annotator.projects.members_api import router as members
 from annotator.review.api import router as review
+from annotator.site.health import router as site
 from annotator.training.api import router as training
 from tagger.errors import TaggerError
 
@@ -23,7 +24,7 @@ api = NinjaAPI(
     description="Get a token with `spanloop token NAME`. Offsets count Unicode code points.",
     auth=[Token(), Session()],
 )
-for router in (projects, labelling, training, dictionaries, exchange, review, members):
+for router in (projects, labelling, training, dictionaries, exchange, review, members, site):
     api.add_router("", router)
 
 

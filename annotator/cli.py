@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from annotator.commands import exchange, library, models, projects, serving
+from annotator.commands import exchange, library, models, projects, serving, site
 from tagger.errors import TaggerError
 
 
@@ -33,7 +33,7 @@ def spanloop() -> None:
     """Label named entities while a tagger learns from you. Start with `spanloop serve`."""
 
 
-for group in (serving, projects, exchange, library, models):
+for group in (serving, projects, exchange, library, models, site):
     for command in group.COMMANDS:
         spanloop.add_command(command)
 

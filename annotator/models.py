@@ -1,6 +1,6 @@
 """Django looks for an app's models here; each is defined beside its subject."""
 
-from annotator.accounts.models import ApiToken, User
+from annotator.accounts.models import ApiToken, SignInAttempt, User
 from annotator.dictionaries.models import Dictionary
 from annotator.exchange.models import Import, ImportReport, RejectedRecord, Upload
 from annotator.jobs.models import Job, Worker
@@ -52,6 +52,7 @@ __all__ = [
     "Reservation",
     "Revision",
     "Sentence",
+    "SignInAttempt",
     "Survey",
     "Suspect",
     "TextBlock",

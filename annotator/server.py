@@ -6,6 +6,7 @@ import webbrowser
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from threading import Thread
+from typing import Any
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
@@ -18,6 +19,10 @@ from tagger.errors import TaggerError
 from tagger.formats.limits import MAX_FILE_BYTES
 
 _THREADS = 24
+_BEHIND_A_PROXY: dict[str, Any] = {
+    "trusted_proxy": "*",
+    "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto",
+}
 _EVERY_ADDRESS = ("0.0.0.0", "::")
 
 
@@ -40,6 +45,7 @@ def run_server(
         max_request_body_size=MAX_FILE_BYTES + 2**20,
         asyncore_use_poll=True,
         ident="Spanloop",
+        **(_BEHIND_A_PROXY if settings.HTTPS else {}),
     )
 
     address = f"http://{name}:{listener.getsockname()[1]}"

@@ -1,10 +1,13 @@
 """Django's settings. Environment variables choose between one person's set-up and a team's."""
 
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import environ
+from django.http.request import split_domain_port
 
 from annotator.data_folder import open_data_folder, secret_key
+from tagger.errors import TaggerError
 
 env = environ.Env()
 
@@ -15,7 +18,16 @@ ENCODER: str = env.str("SPANLOOP_ENCODER", "")
 VECTORS: str = env.str("SPANLOOP_VECTORS", "")
 
 SECRET_KEY = secret_key(DATA_DIR)
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("SPANLOOP_ALLOWED_HOSTS", default=[])]
+OIDC_ISSUER: str = env.str("SPANLOOP_OIDC_ISSUER", "").rstrip("/")
+OIDC_CLIENT_ID: str = env.str("SPANLOOP_OIDC_CLIENT_ID", "")
+OIDC_CLIENT_SECRET: str = env.str("SPANLOOP_OIDC_CLIENT_SECRET", "")
+
+_address = urlsplit(env.str("SPANLOOP_URL", ""))
+if _address.geturl() and not (_address.scheme in ("http", "https") and _address.hostname):
+    raise TaggerError("SPANLOOP_URL must be an address such as https://labels.example.org.")
+LOCAL_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+ALLOWED_HOSTS = [*LOCAL_HOSTS, *env.list("SPANLOOP_ALLOWED_HOSTS", default=[])]
+ALLOWED_HOSTS += [split_domain_port(_address.netloc)[0]] if _address.netloc else []
 
 if env.str("SPANLOOP_DATABASE_URL", ""):
     _database = env.db_url("SPANLOOP_DATABASE_URL")
@@ -33,6 +45,14 @@ if _database["ENGINE"].endswith("sqlite3"):
 DATABASES = {"default": _database | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
+# A team's site is behind TLS unless its address says otherwise.
+HTTPS = _address.scheme == "https" if _address.scheme else "sqlite" not in _database["ENGINE"]
+SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = HTTPS
+SECURE_REDIRECT_EXEMPT = [""]  # `guard` redirects, since it can spare localhost
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 * HTTPS
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = HTTPS
+CSRF_TRUSTED_ORIGINS = [f"{_address.scheme}://{_address.netloc}"] if _address.netloc else []
+
 INSTALLED_APPS = [
     "annotator",
     "django.contrib.auth",
@@ -45,6 +65,7 @@ INSTALLED_APPS = [
     "ninja",
 ]
 MIDDLEWARE = [
+    "annotator.site.middleware.guard",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -114,6 +135,7 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django.request": {"level": "ERROR"},
+        "annotator": {"level": env.str("SPANLOOP_LOG_LEVEL", "WARNING").upper()},
         "huggingface_hub": {"level": "ERROR"},
         "waitress.queue": {"level": "ERROR"},
     },

@@ -32,10 +32,19 @@ def start_django() -> None:
 
 
 def _migrate() -> None:
+    from django.conf import settings
     from django.core.management import call_command
     from django.db import connection
     from django.db.migrations.executor import MigrationExecutor
 
     executor = MigrationExecutor(connection)
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        call_command("migrate", verbosity=0, skip_checks=True)
+    if set(executor.loader.applied_migrations) - set(executor.loader.disk_migrations):
+        raise TaggerError("The database is from a newer Spanloop. Upgrade this one.")
+    if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        return
+    from annotator.site.backups import back_up
+    from annotator.site.tables import applied_migration
+
+    if connection.vendor == "sqlite" and (applied := applied_migration()):
+        back_up(settings.DATA_DIR / "backups" / f"before-upgrade-from-{applied[:4]}.zip")
+    call_command("migrate", verbosity=0, skip_checks=True)

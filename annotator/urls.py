@@ -1,17 +1,20 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
+from annotator.accounts import oidc
 from annotator.accounts import views as accounts
 from annotator.api import api
 from annotator.dictionaries import views as dictionaries
 from annotator.exchange import upload_views as uploads
 from annotator.exchange import views as exchange
+from annotator.jobs import views as jobs
 from annotator.labelling import views as labelling
 from annotator.projects import label_views as labels
 from annotator.projects import member_views as members
 from annotator.projects import views as projects
 from annotator.review import browse_views as browsing
 from annotator.review import views as review
+from annotator.site.health import health
 from annotator.training import recipe_views as recipes
 from annotator.training import trying_views as trying
 from annotator.training import views as training
@@ -27,6 +30,7 @@ _project_pages = [
     path("export", exchange.export, name="export"),
     path("export/choices", exchange.export_choices, name="export_choices"),
     path("settings", projects.settings, name="settings"),
+    path("delete", projects.delete_project, name="delete_project"),
     path("guide", labelling.guide, name="guide"),
     path("flags/<int:flag_id>/resolve", labelling.resolve_flag, name="resolve_flag"),
     path("labels", labels.label_list, name="labels"),
@@ -87,5 +91,12 @@ urlpatterns = [
     path("people/<int:user_id>", accounts.change_person, name="change_person"),
     path("appearance", accounts.set_appearance, name="set_appearance"),
     path("people", accounts.people, name="people"),
+    path("accounts/tokens", accounts.tokens, name="tokens"),
+    path("accounts/oidc", oidc.begin, name="oidc"),
+    path("accounts/oidc/return", oidc.finish, name="oidc_return"),
+    path("deleted/<int:project_id>", projects.bring_back, name="bring_back"),
+    path("jobs", jobs.job_list, name="jobs"),
+    path("jobs/<int:job_id>", jobs.job_log, name="job_log"),
+    path("health", health),
     path("api/", api.urls),
 ]

@@ -26,10 +26,17 @@ def require_admin(actor: Actor) -> None:
         raise PermissionDenied(Message("Only an admin may do this."))
 
 
-def add_user(actor: Actor, name: str, password: str | None, *, admin: bool = False) -> User:
+def add_user(
+    actor: Actor,
+    name: str,
+    password: str | None,
+    *,
+    admin: bool = False,
+    identity: str | None = None,
+) -> User:
     """Without a password, the user can call the API but cannot sign in."""
     require_admin(actor)
-    user = User(username=name, is_superuser=admin)
+    user = User(username=name, is_superuser=admin, identity=identity)
     user.set_password(password)
     with _refusing():
         if password is not None:
@@ -84,11 +91,17 @@ def add_first_admin(code: str, name: str, password: str) -> User:
     return add_user(None, name, password, admin=True)
 
 
-def issue_token(user: User) -> str:
+def issue_token(user: User, name: str = "") -> str:
     """Only the token's digest is kept, so this is the one time that it can be seen."""
     token = f"sl_{secrets.token_urlsafe(32)}"
-    ApiToken.objects.create(user=user, digest=digest_of_secret(token))
+    ApiToken.objects.create(user=user, name=name, digest=digest_of_secret(token))
     return token
+
+
+def revoke_tokens(user: User, token_id: int | None = None) -> int:
+    """One of the person's tokens, or all of them."""
+    tokens = user.apitoken_set.all()
+    return (tokens if token_id is None else tokens.filter(pk=token_id)).delete()[0]
 
 
 def user_with_token(token: str) -> User | None:

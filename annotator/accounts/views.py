@@ -4,17 +4,20 @@ from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LoginView, PasswordResetConfirmView
-from django.http import HttpRequest, HttpResponse
+from django.db.models import Prefetch
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext_lazy as _
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 from django.views.i18n import set_language
 
 from annotator.accounts import operations
 from annotator.accounts.models import SignedInRequest, User
-from annotator.pages import errors_as_messages, errors_shown_on, submitted
+from annotator.accounts.throttling import ThrottledSignIn, remember_browser
+from annotator.pages import errors_as_messages, errors_shown_on, number_in, submitted
 from annotator.projects.members import accept_invitation, add_member, find_invitation, set_active
-from annotator.projects.models import Project
+from annotator.projects.models import Membership, Project
 
 
 class NewUserForm(forms.Form):
@@ -33,7 +36,7 @@ class NewUserForm(forms.Form):
 
 class NewColleagueForm(NewUserForm):
     projects = forms.ModelMultipleChoiceField(
-        Project.objects.order_by("name"),
+        Project.objects.filter(deleted_at=None).order_by("name"),
         required=False,
         label=_("Annotator of"),
         widget=forms.CheckboxSelectMultiple,
@@ -55,16 +58,24 @@ class PasswordForm(forms.Form):
     )
 
 
+class TokenForm(forms.Form):
+    name = forms.CharField(label=_("What it is for"), max_length=100)
+
+
 reset_password = PasswordResetConfirmView.as_view(
     template_name="accounts/reset.html", post_reset_login=True, success_url="/"
 )
 
 
 @login_not_required
-def sign_in(request: HttpRequest) -> HttpResponse:
-    context = {"needs_setup": operations.setup_code() is not None}
-    view = LoginView.as_view(template_name="accounts/sign_in.html", extra_context=context)
-    return view(request)  # type: ignore[return-value]
+def sign_in(request: HttpRequest) -> HttpResponseBase:
+    context = {"needs_setup": bool(operations.setup_code()), "has_oidc": bool(settings.OIDC_ISSUER)}
+    response = LoginView.as_view(
+        template_name="accounts/sign_in.html", form_class=ThrottledSignIn, extra_context=context
+    )(request)
+    if request.user.is_authenticated:
+        remember_browser(request, response)
+    return response
 
 
 @login_not_required
@@ -103,7 +114,8 @@ def people(request: SignedInRequest) -> HttpResponse:
                 add_member(request.user, project, user)
             messages.success(request, _("{name} can sign in now.").format(name=user))
             return redirect("people")
-    users = User.objects.order_by("username").prefetch_related("memberships__project")
+    held = Membership.objects.filter(project__deleted_at=None).select_related("project")
+    users = User.objects.order_by("username").prefetch_related(Prefetch("memberships", held))
     context = {"form": form, "people": users, "link": request.session.pop("link", None)}
     return render(request, "accounts/people.html", context)
 
@@ -130,6 +142,18 @@ def password(request: SignedInRequest) -> HttpResponse:
             messages.success(request, _("Your password is changed."))
             return redirect("projects")
     return render(request, "accounts/password.html", {"form": form})
+
+
+@never_cache
+def tokens(request: SignedInRequest) -> HttpResponse:
+    if "revoke" in request.POST:
+        operations.revoke_tokens(request.user, number_in(request.POST, "revoke"))
+        return redirect("tokens")
+    form, new = TokenForm(submitted(request)), None
+    if form.is_valid():  # no redirect, since the token must not rest in the session
+        form, new = TokenForm(), operations.issue_token(request.user, form.cleaned_data["name"])
+    context = {"form": form, "new": new, "tokens": request.user.apitoken_set.order_by("-pk")}
+    return render(request, "accounts/tokens.html", context)
 
 
 @login_not_required

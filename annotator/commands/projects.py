@@ -8,6 +8,7 @@ import click
 from annotator.commands import options
 from annotator.commands.terminal import say
 from annotator.startup import start_django
+from tagger.errors import TaggerError, counted
 
 if TYPE_CHECKING:
     from annotator.projects.models import Project
@@ -56,19 +57,26 @@ def add_user(
 
 @click.command()
 @click.argument("name")
+@click.option("--revoke", is_flag=True, help="Revoke all of their tokens, and print none.")
 @options.data_dir
-def token(name: str) -> None:
+def token(name: str, revoke: bool) -> None:
     """Print a new API token for the user NAME."""
     start_django()
-    from annotator.accounts.operations import issue_token, user_named
+    from annotator.accounts.operations import issue_token, revoke_tokens, user_named
 
-    click.echo(issue_token(user_named(name)))
+    if revoke:
+        say(f"Revoked {counted(revoke_tokens(user_named(name)), 'token')}.")
+    else:
+        click.echo(issue_token(user_named(name), "spanloop token"))
 
 
 def find_project(slug: str) -> "Project | None":
     from annotator.projects.models import Project
 
-    return Project.objects.filter(slug=slug).first()
+    project = Project.objects.filter(slug=slug).first()
+    if project and project.deleted_at:
+        raise TaggerError(f"{slug} has been deleted. An admin can bring it back, under Projects.")
+    return project
 
 
 def new_project(slug: str, task: str = "entities") -> "Project":

@@ -4,9 +4,8 @@ import click
 
 from annotator.commands import options
 from annotator.commands.terminal import say
+from annotator.jobs import QUEUES
 from annotator.startup import start_django
-
-_QUEUES = ("loop", "tag", "files", "long")
 
 
 @click.command()
@@ -24,14 +23,14 @@ def serve(host: str, port: int, no_browser: bool, no_workers: bool) -> None:
 
 
 @click.command()
-@click.option("--queues", default=",".join(_QUEUES), show_default=True)
+@click.option("--queues", default=",".join(QUEUES), show_default=True)
 @click.option("--supervised", is_flag=True, hidden=True)
 @options.data_dir
 def worker(queues: str, supervised: bool) -> None:
     """Run background jobs until interrupted."""
     chosen = [queue.strip() for queue in queues.split(",")]
-    if not set(chosen) <= set(_QUEUES):
-        raise click.BadParameter(f"choose from {', '.join(_QUEUES)}.", param_hint="--queues")
+    if not set(chosen) <= set(QUEUES):
+        raise click.BadParameter(f"choose from {', '.join(QUEUES)}.", param_hint="--queues")
     start_django()
     from annotator.jobs.worker import run_worker
 

@@ -55,8 +55,9 @@ def heartbeat(
         forget_worker(worker_name())
 
 
-def beat(name: str, queues: Sequence[str]) -> None:
-    Worker.objects.update_or_create({"queues": queues, "seen_at": timezone.now()}, name=name)
+def beat(name: str, queues: Sequence[str], **about: str) -> None:
+    fields = {"queues": queues, "seen_at": timezone.now(), **about}
+    Worker.objects.update_or_create(fields, name=name)
 
 
 def forget_worker(name: str) -> None:

@@ -14,6 +14,7 @@ class Worker(models.Model):
 
     name = models.CharField(max_length=300, primary_key=True)
     queues = models.JSONField(default=list)
+    device = models.CharField(max_length=200, blank=True)
     seen_at = models.DateTimeField()
 
 
@@ -34,11 +35,11 @@ class Job(models.Model):
         UNDO = "undo", _("Undoing an import")
 
     class State(models.TextChoices):
-        QUEUED = "queued"
-        RUNNING = "running"
-        DONE = "done"
-        FAILED = "failed"
-        CANCELLED = "cancelled"
+        QUEUED = "queued", _("Queued")
+        RUNNING = "running", _("Running")
+        DONE = "done", _("Done")
+        FAILED = "failed", _("Failed")
+        CANCELLED = "cancelled", _("Cancelled")
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="jobs", db_index=False)
     kind = models.CharField(max_length=20, choices=Kind)
@@ -53,6 +54,8 @@ class Job(models.Model):
     seconds_left = models.FloatField(null=True)  # of the stage
     # The outcome, or the reason for a failure, by language.
     messages = models.JSONField(default=dict)
+    # When each attempt and stage began, and any traceback.
+    log = models.TextField(blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
     finished_at = models.DateTimeField(null=True)
 
@@ -72,6 +75,12 @@ class Job(models.Model):
     @property
     def message(self) -> str:
         return in_active_language(self.messages)
+
+    @property
+    def can_be_retried(self) -> bool:
+        """Not one whose upload is gone, or that belongs to a change that people can undo."""
+        is_tied = self.kind in (Job.Kind.IMPORT, Job.Kind.START, Job.Kind.BULK, Job.Kind.UNDO)
+        return self.state in (Job.State.FAILED, Job.State.CANCELLED) and not is_tied
 
 
 def in_active_language(wordings: dict[str, str]) -> str:

@@ -9,7 +9,8 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from annotator.accounts.operations import Actor
+from annotator.accounts.operations import Actor, require_admin
+from annotator.errors import Conflict
 from annotator.jobs.celery import app
 from annotator.jobs.kinds import HANDLING
 from annotator.jobs.models import Job, Worker, in_every_language
@@ -66,6 +67,13 @@ def cancel_jobs(jobs: QuerySet[Job]) -> int:
     )
 
 
+def retry_job(actor: Actor, job: Job) -> Job:
+    require_admin(actor)
+    if not job.can_be_retried:
+        raise Conflict("This job cannot be retried here. Start it again from its project.")
+    return request_job(job.project, Job.Kind(job.kind), actor, **job.parameters)
+
+
 def prune_jobs(project: Project) -> None:
     """Every few saves make a job, so old ones go."""
     frequent = project.jobs.filter(Q(queue="loop") | Q(kind=Job.Kind.SURVEY))
@@ -80,6 +88,9 @@ def last_finished(project: Project, kind: Job.Kind) -> Job | None:
     return project.jobs.filter(kind=kind).exclude(state__in=_ACTIVE).order_by("pk").last()
 
 
+def living_workers() -> QuerySet[Worker]:
+    return Worker.objects.filter(seen_at__gt=timezone.now() - PRESUMED_DEAD_AFTER)
+
+
 def is_served(queue: str) -> bool:
-    living = Worker.objects.filter(seen_at__gt=timezone.now() - PRESUMED_DEAD_AFTER)
-    return any(queue in queues for queues in living.values_list("queues", flat=True))
+    return any(queue in queues for queues in living_workers().values_list("queues", flat=True))

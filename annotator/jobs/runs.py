@@ -2,8 +2,11 @@
 
 import logging
 import time
+import traceback
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 
 from django.db import (
     IntegrityError,
@@ -18,12 +21,15 @@ from django.utils.module_loading import import_string
 
 from annotator.jobs.kinds import HANDLING
 from annotator.jobs.models import Job, in_every_language
-from tagger.errors import TaggerError
+from tagger.errors import TaggerError, printable
 from tagger.messages import Message
 from tagger.progress import Progress, unreported
 
 _REPORT_EVERY_SECONDS = 0.25
 _ESTIMATE_AFTER_SECONDS = 5
+_LOGGED_LINES = 200
+
+_last_turns: dict[tuple[str, int], datetime] = {}
 
 logger = logging.getLogger(__name__)
 
@@ -40,9 +46,12 @@ class Run:
         self._watcher = watcher
         self._reported_at = 0.0
         self._stage, self._stage_began = "", (0.0, 0.0)
+        self._log = deque(job.log.splitlines(), _LOGGED_LINES)
 
     def progress(self, stage: str, share: float) -> None:
         now = time.monotonic()
+        if stage != self._stage:
+            self._note(stage)
         if stage != self._stage or share < self._stage_began[1]:
             self._stage, self._stage_began = stage, (now, share)
         if now - self._reported_at >= _REPORT_EVERY_SECONDS:
@@ -65,6 +74,7 @@ class Run:
         return not own.exclude(state=Job.State.QUEUED).exists()
 
     def execute(self) -> None:
+        self._note(f"Attempt {self.job.attempts}, on {self.job.worker_id}")
         try:
             message = import_string(HANDLING[self.job.kind].handler)(self)
         except Stopped:
@@ -72,6 +82,7 @@ class Run:
         except TaggerError as error:
             self._finish(Job.State.FAILED, error.message)
         except Exception as error:
+            self._note(traceback.format_exc())
             if not isinstance(error, OSError):
                 logger.exception("Job %s failed", self.job.pk)
             self._finish(
@@ -81,19 +92,29 @@ class Run:
             self._finish(Job.State.DONE, message)
 
     def _finish(self, state: Job.State, message: Message) -> None:
-        messages = in_every_language(message)
+        messages, job = in_every_language(message), self.job
+        self._note(f"{state}: {message}")
+        logger.info("Job %s, %s in project %s, is %s", job.pk, job.kind, job.project_id, state)
         # A job left running under a living worker would block its project's queue.
         while True:
             try:
-                self._row().update(state=state, messages=messages, finished_at=timezone.now())
+                self._row().update(
+                    state=state,
+                    messages=messages,
+                    log="\n".join(self._log),
+                    finished_at=timezone.now(),
+                )
                 return
             except (InterfaceError, OperationalError) as error:
                 logger.warning("The end of job %s is not yet recorded: %s", self.job.pk, error)
                 close_old_connections()
                 time.sleep(1)
 
+    def _note(self, text: str) -> None:
+        self._log.extend(printable(line) for line in f"{timezone.now():%F %T} {text}".splitlines())
+
     def _update(self, **fields: object) -> None:
-        if not self._row().update(**fields):
+        if not self._row().update(**fields, log="\n".join(self._log)):
             raise Stopped
 
     def _row(self) -> QuerySet[Job]:
@@ -115,9 +136,15 @@ def claim(job: Job, worker: str) -> bool:
 
 
 def run_next(queue: str, worker: str) -> bool:
-    """Run the queue's oldest job that can be had. False if there is none."""
-    for job in Job.objects.filter(state=Job.State.QUEUED, queue=queue).order_by("pk"):
+    """Run the oldest job of the project that has waited longest for its turn. False if none."""
+    queued = Job.objects.filter(state=Job.State.QUEUED, queue=queue).order_by("pk")
+
+    def waiting_since(job: Job) -> datetime:
+        return max(job.created_at, _last_turns.get((queue, job.project_id), job.created_at))
+
+    for job in sorted(queued, key=waiting_since):
         if claim(job, worker):
             Run(job).execute()
+            _last_turns[queue, job.project_id] = timezone.now()
             return True
     return False

@@ -1,21 +1,27 @@
 """A Celery worker. Each of its queues runs one job at a time, and none waits behind another."""
 
+import logging
 import os
 import signal
 import sys
+import time
 from collections import defaultdict
 from collections.abc import Sequence
 from importlib import import_module
 from threading import Event, Lock, Thread
 
-from django.db import close_old_connections
+from django.db import Error, close_old_connections
 
 from annotator.jobs.celery import app
-from annotator.jobs.heartbeat import heartbeat, worker_name
+from annotator.jobs.heartbeat import beat, heartbeat, worker_name
 from annotator.jobs.models import Job
 from annotator.jobs.runs import run_next
+from annotator.projects.deleting import purge_expired
 
 _SPARE_THREADS = 3
+_HOUSEKEEPING_SECONDS = 3600
+
+logger = logging.getLogger(__name__)
 
 _draining: defaultdict[str, Lock] = defaultdict(Lock)
 _woken: defaultdict[str, Event] = defaultdict(Event)
@@ -54,7 +60,8 @@ def run_worker(queues: Sequence[str], *, supervised: bool = False) -> None:
             if "files" in queues:
                 import_module("annotator.exchange.importing").warm_up()
             if set(queues) != {"files"}:
-                import_module("annotator.training.live").warm_up()
+                device = import_module("annotator.training.live").warm_up()
+                beat(worker_name(), queues, device=device)
             # Threads share one copy of the encoder, and CUDA would not survive a fork.
             app.WorkController(
                 hostname=worker_name(),
@@ -75,8 +82,20 @@ def run_worker(queues: Sequence[str], *, supervised: bool = False) -> None:
     with heartbeat(queues, pick_up_missed_jobs):
         consumer = Thread(target=consume, daemon=True)
         consumer.start()
+        if "files" in queues:
+            Thread(target=_keep_house, daemon=True).start()
         if supervised:
             Thread(target=watch_parent, daemon=True).start()
         stopping.wait()
     # Unfinished jobs are queued again by now, so there is no need to wait for their threads.
     os._exit(0 if consumer.is_alive() else 1)
+
+
+def _keep_house() -> None:
+    while True:
+        try:
+            close_old_connections()
+            purge_expired()
+        except Error as error:
+            logger.warning("Deleted projects are not yet purged: %s", error)
+        time.sleep(_HOUSEKEEPING_SECONDS)

@@ -11,6 +11,8 @@ from tagger.messages import Message
 
 
 def role_of(actor: Actor, project: Project) -> int | None:
+    if project.deleted_at and actor is not None:
+        return None
     if actor is None or actor.is_superuser:
         return Role.MANAGER
     return project.memberships.filter(user=actor).values_list("role", flat=True).first()
@@ -35,7 +37,7 @@ def require_role(actor: Actor, project: Project, role: Role) -> int:
 
 
 def visible_projects(user: User) -> QuerySet[Project]:
-    projects = Project.objects.select_related("label_set", "live_model")
+    projects = Project.objects.filter(deleted_at=None).select_related("label_set", "live_model")
     return projects if user.is_superuser else projects.filter(memberships__user=user)
 
 

@@ -8,6 +8,7 @@ from django.db import transaction
 from annotator.accounts.models import User
 from annotator.accounts.operations import require_admin
 from annotator.exchange.operations import ImportFile, ImportRequest, request_import
+from annotator.projects.deleting import bring_back
 from annotator.projects.models import Project
 from annotator.projects.operations import create_project
 from tagger.messages import Message
@@ -36,6 +37,7 @@ DEMOS = {
 def open_demo(user: User, slug: str) -> Project:
     require_admin(user)
     if project := Project.objects.filter(slug=slug).first():
+        bring_back(user, project.pk)
         return project
     demo = DEMOS[slug]
     project = create_project(

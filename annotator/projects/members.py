@@ -101,7 +101,9 @@ def revoke_invitation(actor: Actor, project: Project, invitation_id: int) -> Non
 
 
 def find_invitation(secret: str) -> Invitation | None:
-    return open_invitations().filter(digest=digest_of_secret(secret)).first()
+    return (
+        open_invitations().filter(digest=digest_of_secret(secret), project__deleted_at=None).first()
+    )
 
 
 @transaction.atomic

@@ -41,6 +41,7 @@ class Project(models.Model):
     start_model = models.ForeignKey("TrainedModel", models.SET_NULL, null=True, related_name="+")
     handed_out = models.PositiveBigIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
+    deleted_at = models.DateTimeField(null=True)
 
     recipe = models.CharField(max_length=50, default=QUICK.name)
     order = models.CharField(max_length=20, choices=Order, default=Order.TEACHING)

@@ -16,7 +16,7 @@ from annotator.labelling.flags import open_flags
 from annotator.labelling.handout import sentences_to_revisit
 from annotator.labelling.queries import state_counts, tally
 from annotator.pages import errors_shown_on, render_live, submitted
-from annotator.projects import demos, operations
+from annotator.projects import deleting, demos, operations
 from annotator.projects.access import get_project, visible_projects
 from annotator.projects.forms import LANGUAGES, NewProjectForm, SettingsForm
 from annotator.projects.labels import Labels
@@ -36,6 +36,10 @@ def project_list(request: SignedInRequest) -> HttpResponse:
     context = {
         "projects": [(project, tally(project)) for project in projects],
         "demos": {slug: demo for slug, demo in demos.DEMOS.items() if slug not in opened},
+        "deleted": [
+            (project, project.deleted_at and project.deleted_at + deleting.KEPT_FOR)
+            for project in (deleting.deleted_projects() if request.user.is_superuser else ())
+        ],
     }
     return render(request, "projects/list.html", context)
 
@@ -102,3 +106,15 @@ def settings(request: SignedInRequest, slug: str) -> HttpResponse:
             messages.success(request, _("The settings are saved."))
             return redirect("settings", slug)
     return render(request, "projects/settings.html", {"project": project, "form": form})
+
+
+@require_POST
+def delete_project(request: SignedInRequest, slug: str) -> HttpResponse:
+    deleting.delete_project(request.user, get_project(request.user, slug))
+    return redirect("projects")
+
+
+@require_POST
+def bring_back(request: SignedInRequest, project_id: int) -> HttpResponse:
+    deleting.bring_back(request.user, project_id)
+    return redirect("projects")

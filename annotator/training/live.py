@@ -6,6 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+import torch
 from django.conf import settings
 
 from annotator.jobs.celery import app
@@ -15,6 +16,7 @@ from annotator.projects.labels import Labels
 from annotator.projects.models import Project
 from annotator.training.models import TrainedModel
 from tagger.learning import comparing
+from tagger.models.devices import choose_device
 from tagger.models.storage import load
 from tagger.models.tagger import Tagger
 from tagger.models.vector_cache import vector_cache
@@ -97,6 +99,11 @@ def explain(model_id: int, text: str, tokens: list[Range] | None) -> dict[str, A
     return vars(replace(why, tags=[tags.get(tag, tag) for tag in why.tags]))
 
 
-def warm_up() -> None:
+def warm_up() -> str:
+    """Returns the name of the device."""
     vector_cache.keep_in(settings.CACHE_DIR)
     comparing.warm_up()
+    device = choose_device()
+    if device.type == "cuda":
+        return f"{device}: {torch.cuda.get_device_name(device)}"
+    return f"{device} ×{torch.get_num_threads()}" if device.type == "cpu" else str(device)

@@ -20,7 +20,9 @@ from annotator.training.operations import NO_MODEL, retire_live
 def source_projects(user: User, project: Project) -> QuerySet[Project]:
     """A model holds traces of its texts, so only their manager may take it elsewhere."""
     others = (
-        Project.objects.filter(live_model__isnull=False).exclude(pk=project.pk).order_by("name")
+        Project.objects.filter(live_model__isnull=False, deleted_at=None)
+        .exclude(pk=project.pk)
+        .order_by("name")
     )
     if user.is_superuser:
         return others

@@ -22,9 +22,11 @@ MEMBERS, REVIEWERS, MANAGERS, ADMINS, SIGNED_IN = (
     "admins",
     "all",
 )
+DELETERS = "admins, in a project"
 ROUTES = {
     ("GET", ""): SIGNED_IN,
     ("GET", "new"): ADMINS,
+    ("POST", "api/projects/<slug>/comparison"): MANAGERS,
     ("GET", "people"): ADMINS,
     ("POST", "demos/<str:slug>"): ADMINS,
     ("GET", "projects/<str:slug>/"): MEMBERS,
@@ -144,15 +146,21 @@ ROUTES = {
     ("POST", "projects/<str:slug>/dictionaries/<int:dictionary_id>/delete"): MANAGERS,
     ("POST", "api/projects/<slug>/explain"): MEMBERS,
     ("GET", "api/projects/<slug>/comparison"): MANAGERS,
-    ("POST", "api/projects/<slug>/comparison"): MANAGERS,
     ("PUT", "api/projects/<slug>/recipe"): MANAGERS,
     ("PUT", "api/projects/<slug>/start"): MANAGERS,
     ("POST", "api/projects/<slug>/start"): MANAGERS,
     ("DELETE", "api/projects/<slug>/start"): MANAGERS,
+    ("GET", "accounts/tokens"): SIGNED_IN,
+    ("GET", "jobs"): ADMINS,
+    ("GET", "jobs/<int:job_id>"): ADMINS,
+    ("GET", "api/metrics"): ADMINS,
+    ("POST", "deleted/<int:project_id>"): ADMINS,
+    ("POST", "projects/<str:slug>/delete"): DELETERS,
     ("PUT", "api/password"): SIGNED_IN,
 }
 PUBLIC = {"accounts/login/", "accounts/logout/", "accounts/setup/<str:code>", "appearance"}
 PUBLIC |= {"join/<str:secret>", "accounts/reset/<str:uidb64>/<str:token>"}
+PUBLIC |= {"accounts/oidc", "accounts/oidc/return", "health"}
 API_DOCS = {"api/", "api/docs", "api/openapi.json"}
 BODY = {
     "spans": [],
@@ -174,6 +182,8 @@ EXPECTED = {
     for rank, role in enumerate(["annotator", "reviewer", "manager", "admin"])
 }
 EXPECTED["outsider"] = dict.fromkeys(_RANKS, 404) | {ADMINS: 403, SIGNED_IN: ALLOWED}
+for role, own in EXPECTED.items():
+    own[DELETERS] = 404 if role == "outsider" else own[ADMINS]
 
 
 def routes(patterns, prefix=""):
@@ -231,6 +241,7 @@ def test_each_role_reaches_only_what_it_may(role, project, admin, member, upload
             "<int:dictionary_id>": listed[0]["id"],
             "<int:id>": listed[1]["id"],
             "<name>": "other",
+            "<int:project_id>": project.pk,
             "<int:upload_id>": 1,
             "<int:flag_id>": flag.pk,
         }.items():

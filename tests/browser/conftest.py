@@ -22,9 +22,10 @@ def browser():
 
 @pytest.fixture
 def page(browser, request):
-    """A page on which any uncaught error, or any request to another host, fails the test."""
+    """An uncaught error, blocked content or a request to another host fails the test."""
     context, faults = browser.new_context(**getattr(request, "param", {})), []
     context.on("weberror", lambda error: faults.append(error.error))
+    context.on("console", lambda m: "Content Security Policy" in m.text and faults.append(m.text))
     context.on(
         "request",
         lambda r: r.url.startswith(("http://127.0.0.1", "chrome://crash")) or faults.append(r.url),

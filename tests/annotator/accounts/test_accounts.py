@@ -1,8 +1,12 @@
 import stat
+from datetime import timedelta
 
-from annotator.accounts.operations import issue_token, setup_code
+from django.test import Client
+from django.utils import timezone
+
+from annotator.accounts.operations import add_user, issue_token, setup_code, user_with_token
 from annotator.data_folder import secret_key
-from annotator.models import ApiToken, User
+from annotator.models import ApiToken, SignInAttempt, User
 from annotator.projects.models import Role
 
 
@@ -69,3 +73,34 @@ def test_a_demoted_managers_invitations_lapse(admin, member, client):
     )
     admin.call("PUT", "/projects/news/members/max", {"role": "annotator"})
     assert client.get(link.json()["link"]).status_code == 404
+
+
+def test_a_token_is_shown_once_and_only_its_owner_revokes_it(ann, admin, client):
+    client.force_login(ann.user)
+    token = client.post("/accounts/tokens", {"name": "CI"}).context["new"]
+    assert token not in client.get("/accounts/tokens").text
+    assert user_with_token(token) == ann.user
+    for user in (ann.user, admin.user):
+        client.post("/accounts/tokens", {"revoke": user.apitoken_set.last().pk})
+    assert user_with_token(token) is None
+    assert admin.user.apitoken_set.exists()
+
+
+def test_guessing_is_stopped_for_a_while_but_not_the_owners_browser(db):
+    add_user(None, "ada", "long enough")
+
+    def signs_in(browser, password, address="10.0.0.1"):
+        given = {"username": "ada", "password": password}
+        return browser.post("/accounts/login/", given, REMOTE_ADDR=address).status_code == 302
+
+    own = Client()
+    assert signs_in(own, "long enough")
+    own.post("/accounts/logout/")
+    assert not any(signs_in(Client(), "guess") for _ in range(10))
+    assert not signs_in(Client(), "long enough")
+    assert signs_in(Client(), "long enough", "10.0.0.2")
+    assert not any(signs_in(Client(), "guess", f"10.0.1.{n}") for n in range(40))
+    assert not signs_in(Client(), "long enough", "10.0.0.3")
+    assert signs_in(own, "long enough")
+    SignInAttempt.objects.update(created_at=timezone.now() - timedelta(minutes=16))
+    assert signs_in(Client(), "long enough")
