@@ -26,6 +26,8 @@ def drawn(chart: pygal.XY, title: str) -> Any:
     tree = chart.render_tree()
     if not chart.config.css:
         tree.remove(tree.find("defs"))
+    for tooltip in tree.iterfind(".//g[@class='plot tooltip-overlay']"):
+        tooltip.clear()  # it needs pygal's script, and its inline style would be blocked
     tree.find("title").text = title
     return tree
 

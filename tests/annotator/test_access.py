@@ -220,6 +220,7 @@ def test_each_role_reaches_only_what_it_may(role, project, admin, member, upload
     token = issue_token(users[role]) if role in users else "wrong"
     api = Client(enforce_csrf_checks=True, headers={"Authorization": f"Bearer {token}"})
     for (method, route), audience in ROUTES.items():
+        project.jobs.filter(kind="start").delete()  # a second one would have to wait
         path = "/" + route
         for part, value in {
             "demos/<str:slug>": "demos/english-demo",
