@@ -45,7 +45,7 @@ def spanloop(recipe, training, language, seed, **options):
     return lambda test: [prediction.spans for prediction in model.predict(test)]
 
 
-SYSTEMS = {name: partial(spanloop, name) for name in RECIPES} | {
+SYSTEMS = {name: partial(spanloop, name) for name in RECIPES if "lattice" not in name} | {
     "rules": partial(
         spanloop, "rules", lexicon=Lexicon(map(parse_entry, NEWS_RULES, NEWS_RULES.values()))
     ),
@@ -61,7 +61,7 @@ def f1(tag, test):
 def run(system, corpus, seed=0):
     """F1, and the CPU seconds that training took."""
     training, began = corpora.load(corpus, "train"), time.process_time()
-    tag = SYSTEMS[system](training, corpora.language(corpus), seed)
+    tag = system(training, corpora.language(corpus), seed)
     seconds = time.process_time() - began
     return f1(tag, corpora.load(corpus, "test")), seconds
 
@@ -70,7 +70,7 @@ def recipes(options):
     print_header("recipe", "conll2003", "published", "training, s", "conll2000", "published", "POS")
     for system in options.systems:
         wanted = ["conll2003"] if system == "rules" else options.corpora
-        found = {corpus: run(system, corpus) for corpus in wanted}
+        found = {corpus: run(SYSTEMS[system], corpus) for corpus in wanted}
         entities, chunks, tags = (f"{found[c][0]:.2f}" if c in found else "" for c in CORPORA)
         seconds = f"{found['conll2003'][1]:,.0f}" if entities else ""
         first, second = PUBLISHED.get(system, ("", ""))
@@ -82,7 +82,7 @@ def lattice(options):
     for system, published in PUBLISHED_CHINESE.items():
         cells = []
         for corpus, theirs in zip(("resume", "weibo"), published, strict=True):
-            scores = [run(system, corpus, seed)[0] for seed in range(3)]
+            scores = [run(partial(spanloop, system), corpus, seed)[0] for seed in range(3)]
             cells += [mean(scores), ", ".join(f"{one:.1f}" for one in scores), str(theirs)]
         print_row(system, *cells)
 
@@ -108,7 +108,9 @@ def main():
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--systems", nargs="+", choices=SYSTEMS, default=SYSTEMS)
     parser.add_argument("--corpora", nargs="+", choices=CORPORA, default=CORPORA)
+    parser.add_argument("--vectors", default="encoder", help="or a file, for the static vectors")
     options = parser.parse_args()
+    SYSTEMS[WITH_VECTORS] = partial(SYSTEMS[WITH_VECTORS], vectors=options.vectors)
     for part in options.parts:
         PARTS[part](options)
         print()

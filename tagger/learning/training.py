@@ -81,6 +81,7 @@ def train(
     elif vectors is not None:
         progress("Reading word vectors", 0)
         sources = replace(sources, vectors=read_vectors(Path(vectors)))
+    chosen = chosen.over_static_vectors if sources.vectors else chosen
     # What the first model knew of words that are not here is kept.
     inputs = Inputs(labelled, chosen, sources, also=start.network.vocabularies if start else None)
     inputs.encode(progress)

@@ -68,6 +68,18 @@ class Recipe:
     def in_rounds(self) -> "Recipe":
         return self.frozen or self
 
+    @property
+    def over_static_vectors(self) -> "Recipe":
+        """They are dense, so they want smaller steps, and more of them."""
+        own = self.schedule
+        slower = replace(
+            own,
+            learning_rate=own.learning_rate / 3,
+            epochs=2 * own.epochs,
+            max_steps=2 * own.max_steps,
+        )
+        return replace(self, schedule=slower)
+
     def is_like(self, other: "Recipe") -> bool:
         """Whether their networks are the same, so that one can go on from the other."""
         return self.in_rounds.name == other.in_rounds.name
@@ -103,7 +115,7 @@ BILSTM_CRF = Recipe(
     Schedule(6e-3, 0.05, epochs=10, min_steps=300, max_steps=4500, embedding_learning_rate=0.3),
     inputs="embeddings",
     context="bilstm",
-    noise=0.5,
+    noise=0.3,
     dropout=0.4,
     feature_dropout=0.5,
     mistake_cost=2.0,
