@@ -12,6 +12,7 @@ from tagger.models.tagger import Tagger
 
 _SAMPLE = 1000
 _BY_TAG = ("bias", "skip.weight", "output.weight", "output.bias")
+_CONTEXT = ("vectors.", "projection.", "context.")
 
 
 @torch.no_grad()
@@ -25,6 +26,10 @@ def take_over(blank: Tagger, start: Tagger, inputs: Inputs, possible: np.ndarray
     mixture = torch.from_numpy(_mixture(blank, start, inputs, possible)).float().to(blank.device)
     ends = torch.block_diag(mixture, torch.eye(2, device=blank.device))
     given, own = old.state_dict(), new.state_dict()
+    shared = {*map(str.casefold, blank.labels)} & {*map(str.casefold, start.labels)}
+    if blank.encoder and 2 * len(shared) < len(blank.labels):
+        # The encoder knows more of the new labels than a context layer that has learned others.
+        given = {name: weight for name, weight in given.items() if not name.startswith(_CONTEXT)}
     for name in own.keys() & given.keys():
         if name in _BY_TAG:
             own[name].copy_(mixture @ given[name])
