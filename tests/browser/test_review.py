@@ -26,6 +26,7 @@ def test_a_reviewer_accepts_takes_an_answer_undoes_and_comments(site, page):
     editor.save()
     editor.save()
     expect(page.locator("#ending-title")).to_have_text("Nothing is left in this queue")
+    expect(page.locator("#count")).to_have_text("3 of 3 done")
     editor.press("z")
     expect(page.locator("#count")).to_have_text("2 of 3 done")
     assert list(map(phrases, editor.gold())) == [[("Ada", "PER")], [("Oslo", "LOC")]]

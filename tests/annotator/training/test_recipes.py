@@ -31,8 +31,8 @@ def suggested(caller, slug="news"):
     return [(one["text"][s["start"] : s["end"]], s["label"]) for s in one["suggestions"]]
 
 
-@pytest.mark.parametrize("name", RECIPES)
-def test_each_recipe_serves_a_project(name, project, admin, upload, work):
+@pytest.mark.parametrize("name", ["rules", "dictionary", "hmm", "memm", "cnn-crf", "bert-crf"])
+def test_each_kind_of_recipe_serves_a_project(name, project, admin, upload, work):
     if name == "rules":
         admin.call("POST", "/projects/news/dictionaries", {"label": "LOC", "lines": ["Oslo"]})
     assert admin.call("PUT", "/projects/news/recipe", {"recipe": name}).json()["recipe"] == name
