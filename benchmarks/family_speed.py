@@ -19,7 +19,6 @@ from tagger.models import features
 from tagger.models.contexts import Grid
 from tagger.models.recipes import BILSTM_CRF
 from tagger.progress import unreported
-from tagger.scoring.scores import score
 from tagger.text.documents import Sentence
 
 
@@ -61,7 +60,7 @@ def training(corpus):
         return lambda: fit(model, *given, np.random.default_rng(0), unreported)
 
     theirs, own = len(gold) / best_times(learning(peer), learning(ours))
-    print_row(f"training, {corpus}", f"{theirs:,.0f}", f"{own:,.0f}", own / theirs, "")
+    print_row(f"training, {corpus}", f"{theirs:,.0f}", f"{own:,.0f}", own / theirs)
 
 
 def same_features(sentence):
@@ -94,16 +93,11 @@ def tagging(corpus):
         return peer([Sentence(text) for text in texts])
 
     theirs, own = len(texts) / best_times(by_peer, lambda: ours.tag(texts))
-    scores = (
-        f"{100 * score(test, found).overall.f1:.1f}" for found in (by_peer(), ours.tag(texts))
-    )
-    print_row(
-        f"tagging, {corpus}", f"{theirs:,.0f}", f"{own:,.0f}", own / theirs, ", ".join(scores)
-    )
+    print_row(f"tagging, {corpus}", f"{theirs:,.0f}", f"{own:,.0f}", own / theirs)
 
 
 def main(options=None):
-    print_header("sentences a second", "peer", "ours", "times faster", "F1: peer, ours")
+    print_header("sentences a second", "peer", "ours", "times faster")
     for measure in (training, tagging):
         for corpus in ("conll2003", "resume"):
             measure(corpus)
