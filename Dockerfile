@@ -6,7 +6,7 @@ COPY constraints.txt /src/
 RUN pip install --no-cache-dir --index-url "$TORCH_INDEX" --constraint /src/constraints.txt torch
 
 COPY . /src
-RUN pip install --no-cache-dir --constraint /src/constraints.txt '/src[team,oidc]' \
+RUN pip install --no-cache-dir --constraint /src/constraints.txt '/src[team,s3,oidc]' \
     && useradd --create-home spanloop \
     && install -d -o spanloop -m 700 /data
 

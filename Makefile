@@ -10,7 +10,7 @@ install: .venv/.installed
 
 .venv/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --constraint constraints.txt --editable '.[team,oidc,spacy,benchmarks,dev]'
+	$(BIN)/pip install --constraint constraints.txt --editable '.[team,s3,oidc,spacy,benchmarks,dev]'
 	touch $@
 
 node_modules/.package-lock.json: package-lock.json

@@ -1,9 +1,12 @@
 """The HTTP API: its routers, who may call it, and how refusals are answered."""
 
+import logging
 from functools import partial
 
 from django.core.exceptions import PermissionDenied, RequestDataTooBig
+from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext
 from ninja import NinjaAPI
 from ninja.errors import ValidationError
 
@@ -17,7 +20,7 @@ from annotator.projects.members_api import router as members
 from annotator.review.api import router as review
 from annotator.site.health import router as site
 from annotator.training.api import router as training
-from tagger.errors import TaggerError
+from tagger.errors import TaggerError, printable
 
 api = NinjaAPI(
     title="Spanloop",
@@ -41,6 +44,15 @@ for kind, status in (
     (Unavailable, 503),
 ):
     api.add_exception_handler(kind, partial(_refuse, status))
+
+
+def _ask_to_retry(request: HttpRequest, error: object) -> HttpResponse:
+    logging.getLogger(__name__).error("%s failed: %s", printable(request.path), error)
+    return _refuse(503, request, gettext("The database or the disk is unavailable. Try again."))
+
+
+for outage in (InterfaceError, OperationalError, OSError):
+    api.add_exception_handler(outage, _ask_to_retry)
 
 
 @api.exception_handler(ValidationError)

@@ -1,5 +1,6 @@
 """The web server of `spanloop serve`."""
 
+import os
 import signal
 import socket
 import webbrowser
@@ -14,11 +15,14 @@ from django.urls import reverse
 from waitress.server import create_server
 
 from annotator.accounts.operations import setup_code
-from annotator.jobs.supervisor import supervised_workers
+from annotator.jobs.embedded_workers import supervised_workers
+from annotator.supervisor import supervised, when_released
 from tagger.errors import TaggerError
 from tagger.formats.limits import MAX_FILE_BYTES
 
-_THREADS = 24
+THREADS = 8
+
+_CONNECTIONS = 900  # each browser keeps a few open, and a process may have 1,024 files
 _BEHIND_A_PROXY: dict[str, Any] = {
     "trusted_proxy": "*",
     "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto",
@@ -27,7 +31,13 @@ _EVERY_ADDRESS = ("0.0.0.0", "::")
 
 
 def run_server(
-    host: str, port: int, *, browser: bool, workers: bool, say: Callable[[str], None]
+    host: str,
+    port: int,
+    processes: int,
+    *,
+    browser: bool,
+    workers: bool,
+    say: Callable[[str], None],
 ) -> None:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -36,27 +46,45 @@ def run_server(
         raise TaggerError(
             f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --port or --host."
         ) from error
-    name = "localhost" if host in _EVERY_ADDRESS else f"[{host}]" if ":" in host else host
-    settings.ALLOWED_HOSTS += [name, socket.gethostname()] if host in _EVERY_ADDRESS else [name]
-    server = create_server(
-        get_wsgi_application(),
-        sockets=[listener],
-        threads=_THREADS,
-        max_request_body_size=MAX_FILE_BYTES + 2**20,
-        asyncore_use_poll=True,
-        ident="Spanloop",
-        **(_BEHIND_A_PROXY if settings.HTTPS else {}),
-    )
-
-    address = f"http://{name}:{listener.getsockname()[1]}"
+    run = _server_on(listener, host)
+    address = f"http://{_name_of(host)}:{listener.getsockname()[1]}"
     code = setup_code()
     link = address + (reverse("setup", args=[code]) if code else reverse("projects"))
+    others = [["serve", "--host", host, "--socket", str(listener.fileno())]] * (processes - 1)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), supervised_workers() if workers else nullcontext():
+    with (
+        suppress(KeyboardInterrupt),
+        supervised_workers() if workers else nullcontext(),
+        supervised(others, pass_fds=[listener.fileno()]),
+    ):
         say(f"Spanloop is at {address}/ with its data in {settings.DATA_DIR}. Ctrl-C stops it.")
         if code:
             say(f"Create the first admin with this one-time link:\n\n    {link}\n")
         if browser:
             Thread(target=webbrowser.open, args=[link], daemon=True).start()
-        server.run()
+        run()
+
+
+def join_server(host: str, descriptor: int) -> None:
+    """As a further process on the first one's socket."""
+    when_released(lambda: os._exit(0))
+    _server_on(socket.socket(fileno=descriptor), host)()
+
+
+def _name_of(host: str) -> str:
+    return "localhost" if host in _EVERY_ADDRESS else f"[{host}]" if ":" in host else host
+
+
+def _server_on(listener: socket.socket, host: str) -> Callable[[], None]:
+    settings.ALLOWED_HOSTS += [socket.gethostname() if host in _EVERY_ADDRESS else _name_of(host)]
+    return create_server(
+        get_wsgi_application(),
+        sockets=[listener],
+        threads=THREADS,
+        connection_limit=_CONNECTIONS,
+        max_request_body_size=MAX_FILE_BYTES + 2**20,
+        asyncore_use_poll=True,
+        ident="Spanloop",
+        **(_BEHIND_A_PROXY if settings.HTTPS else {}),
+    ).run

@@ -4,6 +4,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import environ
+from django.conf import global_settings
 from django.http.request import split_domain_port
 
 from annotator.data_folder import open_data_folder, secret_key
@@ -16,8 +17,29 @@ CACHE_DIR = Path(env.str("SPANLOOP_CACHE_DIR", "") or DATA_DIR / "cache")
 BROKER_URL: str = env.str("SPANLOOP_BROKER_URL", "")
 ENCODER: str = env.str("SPANLOOP_ENCODER", "")
 VECTORS: str = env.str("SPANLOOP_VECTORS", "")
+IDLE_SECONDS: int = env.int("SPANLOOP_IDLE_SECONDS", 900)
 
-SECRET_KEY = secret_key(DATA_DIR)
+_bucket = urlsplit(env.str("SPANLOOP_STORAGE_URL", ""))
+BUCKET = _bucket.netloc
+if _bucket.geturl() and not (_bucket.scheme == "s3" and BUCKET):
+    raise TaggerError("SPANLOOP_STORAGE_URL must be an address such as s3://bucket/folder.")
+if BUCKET and len(env.str("SPANLOOP_SECRET_KEY", "")) < 50:
+    raise TaggerError(
+        "With a bucket, machines share a SPANLOOP_SECRET_KEY of 50 characters or more."
+    )
+STORAGES = global_settings.STORAGES | {
+    "bucket": {
+        "BACKEND": "storages.backends.s3.S3Storage",
+        # Without a limit, each download would be held in memory.
+        "OPTIONS": {
+            "bucket_name": BUCKET,
+            "location": _bucket.path.strip("/"),
+            "max_memory_size": 2**22,
+        },
+    }
+}
+
+SECRET_KEY = env.str("SPANLOOP_SECRET_KEY", "") or secret_key(DATA_DIR)
 OIDC_ISSUER: str = env.str("SPANLOOP_OIDC_ISSUER", "").rstrip("/")
 OIDC_CLIENT_ID: str = env.str("SPANLOOP_OIDC_CLIENT_ID", "")
 OIDC_CLIENT_SECRET: str = env.str("SPANLOOP_OIDC_CLIENT_SECRET", "")
@@ -34,6 +56,7 @@ if env.str("SPANLOOP_DATABASE_URL", ""):
 else:
     _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "spanloop.sqlite3"}
 if _database["ENGINE"].endswith("sqlite3"):
+    _database["ENGINE"] = "annotator.database.sqlite3"
     # A deferred transaction that comes to write fails at once if another has; this one queues.
     _database["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
@@ -107,6 +130,8 @@ WHITENOISE_USE_FINDERS = True
 WHITENOISE_MAX_AGE = 0  # names carry no hash, so browsers must ask whether a file has changed
 
 AUTH_USER_MODEL = "annotator.User"
+AUTHENTICATION_BACKENDS = ["annotator.accounts.sessions.Backend"]
+SESSION_ENGINE = "annotator.accounts.sessions"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"}
 ]

@@ -2,6 +2,8 @@
 
 import gc
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from tagger.errors import TaggerError
 
@@ -21,7 +23,7 @@ def start_django() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "annotator.settings"
     try:
         django.setup()
-        with setup_lock(settings.DATA_DIR):
+        with setup_lock(settings.DATA_DIR), _alone_in_database():
             _migrate()
     except ImproperlyConfigured as error:
         raise TaggerError(
@@ -29,6 +31,19 @@ def start_django() -> None:
         ) from error
     except OperationalError as error:
         raise TaggerError(f"The database could not be opened: {error}") from error
+
+
+@contextmanager
+def _alone_in_database() -> Iterator[None]:
+    """Machines that share no folder may start at the same moment."""
+    from django.db import connection
+
+    try:
+        if connection.vendor == "postgresql":
+            connection.cursor().execute("SELECT pg_advisory_lock(hashtext('spanloop'))")
+        yield
+    finally:
+        connection.close()  # which gives the lock back
 
 
 def _migrate() -> None:

@@ -9,11 +9,13 @@ from django.contrib.auth.password_validation import validate_password
 from django.contrib.auth.tokens import default_token_generator
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
+from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils.crypto import constant_time_compare, salted_hmac
 from django.utils.http import urlsafe_base64_encode
 
 from annotator.accounts.models import ApiToken, User
+from annotator.database.prepared import first_of, prepared
 from tagger.errors import TaggerError, printable, quoted
 from tagger.messages import Message
 
@@ -105,7 +107,12 @@ def revoke_tokens(user: User, token_id: int | None = None) -> int:
 
 
 def user_with_token(token: str) -> User | None:
-    return User.objects.filter(apitoken__digest=digest_of_secret(token), is_active=True).first()
+    return first_of(_token_holders(digest_of_secret(token)))
+
+
+@prepared
+def _token_holders(digest: str) -> QuerySet[User]:
+    return User.objects.filter(apitoken__digest=digest, is_active=True)
 
 
 def digest_of_secret(secret: str) -> str:

@@ -1,5 +1,7 @@
 """The commands that keep running: the web server and the worker."""
 
+import os
+
 import click
 
 from annotator.commands import options
@@ -13,13 +15,27 @@ from annotator.startup import start_django
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
 @click.option("--no-browser", is_flag=True, help="Do not open the browser.")
 @click.option("--no-workers", is_flag=True, help="Leave jobs to `spanloop worker` processes.")
+@click.option(
+    "--processes",
+    type=click.IntRange(1, 64 if os.name == "posix" else 1),
+    default=1,
+    show_default=True,
+    envvar="SPANLOOP_WEB_PROCESSES",
+    help="How many web processes share the port. Each can use one core.",
+)
+@click.option("--socket", type=int, hidden=True)
 @options.data_dir
-def serve(host: str, port: int, no_browser: bool, no_workers: bool) -> None:
+def serve(
+    host: str, port: int, no_browser: bool, no_workers: bool, processes: int, socket: int | None
+) -> None:
     """Start the web server and its workers. Ctrl-C stops all of it."""
     start_django()
-    from annotator.server import run_server
+    from annotator.server import join_server, run_server
 
-    run_server(host, port, browser=not no_browser, workers=not no_workers, say=say)
+    if socket is None:
+        run_server(host, port, processes, browser=not no_browser, workers=not no_workers, say=say)
+    else:
+        join_server(host, socket)
 
 
 @click.command()

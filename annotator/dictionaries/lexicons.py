@@ -4,6 +4,9 @@ from collections.abc import Iterable
 from datetime import datetime
 from functools import lru_cache
 
+from django.db.models import QuerySet
+
+from annotator.database.prepared import prepared
 from annotator.dictionaries.models import Dictionary
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project
@@ -13,14 +16,19 @@ from tagger.text.lexicon import Entry, Lexicon, parse_entry
 
 def lexicon_of(project: Project, labels: Labels) -> Lexicon:
     """A deleted label's dictionaries rest until it is restored."""
-    rows = project.dictionaries.order_by("pk").values_list("pk", "created_at", "version", "label")
+    rows = _versions(project)
     named = ((pk, made, version, labels.name_of(label)) for pk, made, version, label in rows)
     in_use = tuple((*row, name) for *row, name in named if name)
-    return _prepared(in_use) if in_use else Lexicon(())
+    return _lexicon(in_use) if in_use else Lexicon(())
+
+
+@prepared
+def _versions(project: Project) -> QuerySet[Dictionary, tuple[int, datetime, int, int]]:
+    return project.dictionaries.order_by("pk").values_list("pk", "created_at", "version", "label")
 
 
 @lru_cache(maxsize=8)
-def _prepared(dictionaries: tuple[tuple[int, datetime, int, str], ...]) -> Lexicon:
+def _lexicon(dictionaries: tuple[tuple[int, datetime, int, str], ...]) -> Lexicon:
     rows = Dictionary.objects.filter(pk__in=[pk for pk, *_ in dictionaries])
     lines = dict(rows.values_list("pk", "lines"))
     return Lexicon(

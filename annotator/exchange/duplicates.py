@@ -10,7 +10,7 @@ from typing import cast
 import numpy as np
 from django.db.models import QuerySet
 
-from annotator.bulk import as_json
+from annotator.database.rows import as_json
 from annotator.exchange.models import ImportReport
 from annotator.labelling.models import Document, Sentence
 from annotator.projects.models import Project

@@ -50,7 +50,7 @@ def run_import(run: Run) -> Message:
         with request.opened() as files:
             return _import_files(run, request, files)
     finally:
-        if not run.is_superseded():
+        if run.is_last_attempt():
             discard_hidden(run.job.project, run.job)
             remove_uploads(request.files)
 

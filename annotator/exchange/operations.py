@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
 
+from django.conf import settings
 from pydantic import BaseModel
 
 from annotator.accounts.operations import Actor
@@ -14,6 +15,7 @@ from annotator.jobs.operations import create_job
 from annotator.projects.access import require_role
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project, Role
+from annotator.storage import fetched
 from tagger.errors import TaggerError
 from tagger.formats.archives import opened_files
 from tagger.formats.files import splits_by_name
@@ -30,6 +32,14 @@ class ImportFile(BaseModel):
     uploaded: bool = False
     """An upload is our own copy, and goes when the import ends."""
 
+    @property
+    def own_path(self) -> Path:
+        """On this machine, whose data folder may not be that of the one that took the upload."""
+        return settings.DATA_DIR / "uploads" / self.path.name if self.uploaded else self.path
+
+    def fetched(self) -> Path:
+        return fetched(self.own_path) if self.uploaded else self.path
+
 
 class ImportRequest(BaseModel):
     files: list[ImportFile]
@@ -45,7 +55,9 @@ class ImportRequest(BaseModel):
 
     def opened(self) -> AbstractContextManager[list[File]]:
         dropped = all(file.uploaded for file in self.files)
-        return opened_files(((file.name, file.path) for file in self.files), in_folders=dropped)
+        return opened_files(
+            ((file.name, file.fetched()) for file in self.files), in_folders=dropped
+        )
 
     def options_for(self, project: Project) -> ReadOptions:
         labels = Labels(project)

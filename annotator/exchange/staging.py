@@ -8,7 +8,7 @@ from typing import NamedTuple
 from django.db import connection, transaction
 from django.utils import timezone
 
-from annotator.bulk import as_json, insert_rows
+from annotator.database.rows import as_json, insert_rows
 from annotator.exchange.duplicates import Duplicates
 from annotator.exchange.models import Import
 from annotator.jobs.models import Job

@@ -20,6 +20,7 @@ from annotator.exchange.operations import ImportFile, ImportRequest, request_imp
 from annotator.jobs.models import Job
 from annotator.projects.access import lock_project, require_role
 from annotator.projects.models import Project, Role
+from annotator.storage import discard, publish
 from tagger.errors import printable
 from tagger.formats.limits import check_size
 
@@ -41,6 +42,7 @@ def store_uploads(
             check_size(shown, upload.size or 0)
             with files[-1].path.open("wb") as copy:
                 shutil.copyfileobj(upload, copy)
+            publish(files[-1].path)
         yield files
     except BaseException:
         remove_uploads(files)
@@ -50,7 +52,7 @@ def store_uploads(
 def remove_uploads(files: Sequence[ImportFile]) -> None:
     for file in files:
         if file.uploaded:
-            file.path.unlink(missing_ok=True)
+            discard(file.own_path)
 
 
 def files_of(upload: Upload) -> list[ImportFile]:
@@ -104,4 +106,4 @@ def _remove_forgotten() -> None:
         for path in (settings.DATA_DIR / "uploads").iterdir():
             with suppress(FileNotFoundError):
                 if path.stat().st_mtime < long_ago.timestamp():
-                    path.unlink()
+                    discard(path)

@@ -3,18 +3,16 @@
 import logging
 import os
 import socket
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from threading import Event, Thread
 
 from django.db import Error, IntegrityError, close_old_connections, connection, transaction
 from django.utils import timezone
 
-from annotator.jobs.models import Job, Worker, in_every_language
+from annotator.jobs.models import MAX_ATTEMPTS, Job, Worker, in_every_language
 from annotator.jobs.operations import PRESUMED_DEAD_AFTER, cancel_jobs
 from tagger.messages import Message
-
-MAX_ATTEMPTS = 4
 
 _BEAT_SECONDS = 3
 
@@ -27,7 +25,9 @@ def worker_name(pid: int | None = None) -> str:
 
 @contextmanager
 def heartbeat(
-    queues: Sequence[str], after_beat: Callable[[], None] = lambda: None
+    queues: Sequence[str],
+    after_beat: Callable[[], None] = lambda: None,
+    about: Mapping[str, str] | None = None,
 ) -> Iterator[None]:
     """Register this process as a worker. Jobs that it leaves unfinished are requeued."""
     stopping = Event()
@@ -36,7 +36,7 @@ def heartbeat(
         while not stopping.wait(_BEAT_SECONDS):
             try:
                 close_old_connections()
-                beat(worker_name(), queues)
+                beat(worker_name(), queues, **about or {})
                 sweep()
                 after_beat()
             except Error as error:
@@ -52,7 +52,8 @@ def heartbeat(
     finally:
         stopping.set()
         thread.join()
-        forget_worker(worker_name())
+        with suppress(Error):  # then another's sweep will
+            forget_worker(worker_name())
 
 
 def beat(name: str, queues: Sequence[str], **about: str) -> None:

@@ -8,6 +8,8 @@ from annotator.accounts.models import User
 from annotator.projects.models import Project
 from tagger.messages import Message
 
+MAX_ATTEMPTS = 4
+
 
 class Worker(models.Model):
     """A process that runs jobs. If its heartbeat stops, its row goes and its jobs are requeued."""

@@ -1,7 +1,7 @@
 """Asking for jobs, cancelling them, and reading where they stand."""
 
 import logging
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 
@@ -10,7 +10,9 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from annotator.accounts.operations import Actor, require_admin
+from annotator.database.prepared import first_of, prepared
 from annotator.errors import Conflict
+from annotator.jobs import QUEUES
 from annotator.jobs.celery import app
 from annotator.jobs.kinds import HANDLING
 from annotator.jobs.models import Job, Worker, in_every_language
@@ -18,8 +20,7 @@ from annotator.projects.models import Project
 from tagger.messages import Message
 
 PRESUMED_DEAD_AFTER = timedelta(seconds=20)
-
-_ACTIVE = (Job.State.QUEUED, Job.State.RUNNING)
+ACTIVE = (Job.State.QUEUED, Job.State.RUNNING)
 
 logger = logging.getLogger(__name__)
 
@@ -33,10 +34,12 @@ def create_job(
     return project.jobs.create(kind=kind, queue=queue, requested_by=actor, parameters=parameters)
 
 
-@transaction.atomic
+@transaction.atomic(savepoint=False)
 def request_job(project: Project, kind: Job.Kind, actor: Actor = None, **parameters: Any) -> Job:
     """Queue a job, unless one like it is queued already."""
     # This locks the queued row, so no worker starts it before the caller's change is committed.
+    if (queued := first_of(_queued(project, kind=kind))) and not (actor or parameters):
+        return queued
     given: dict[str, Any] = ({"requested_by": actor} if actor else {}) | (
         {"parameters": parameters} if parameters else {}
     )
@@ -51,6 +54,11 @@ def request_job(project: Project, kind: Job.Kind, actor: Actor = None, **paramet
     return job
 
 
+@prepared
+def _queued(project: Project, *, kind: Job.Kind) -> QuerySet[Job]:
+    return project.jobs.select_for_update().filter(kind=kind, state=Job.State.QUEUED)
+
+
 def wake_worker(queue: str) -> None:
     try:
         app.send_task("wake", [queue], queue=queue, ignore_result=True)
@@ -60,7 +68,7 @@ def wake_worker(queue: str) -> None:
 
 def cancel_jobs(jobs: QuerySet[Job]) -> int:
     """A running job stops at its next report of progress, and publishes nothing."""
-    return jobs.filter(state__in=_ACTIVE).update(
+    return jobs.filter(state__in=ACTIVE).update(
         state=Job.State.CANCELLED,
         messages=in_every_language(Message("The last run was cancelled.")),
         finished_at=timezone.now(),
@@ -81,16 +89,27 @@ def prune_jobs(project: Project) -> None:
 
 
 def active_jobs(project: Project) -> QuerySet[Job]:
-    return project.jobs.filter(state__in=_ACTIVE).order_by("pk")
+    return project.jobs.filter(state__in=ACTIVE).order_by("pk")
 
 
 def last_finished(project: Project, kind: Job.Kind) -> Job | None:
-    return project.jobs.filter(kind=kind).exclude(state__in=_ACTIVE).order_by("pk").last()
+    return first_of(_last_finished(project, kind=kind))
 
 
-def living_workers() -> QuerySet[Worker]:
-    return Worker.objects.filter(seen_at__gt=timezone.now() - PRESUMED_DEAD_AFTER)
+@prepared
+def _last_finished(project: Project, *, kind: Job.Kind) -> QuerySet[Job]:
+    return project.jobs.filter(kind=kind).exclude(state__in=ACTIVE).order_by("-pk")[:1]
 
 
-def is_served(queue: str) -> bool:
-    return any(queue in queues for queues in living_workers().values_list("queues", flat=True))
+def living_workers() -> list[Worker]:
+    return _seen_since(timezone.now() - PRESUMED_DEAD_AFTER)
+
+
+@prepared
+def _seen_since(time: datetime) -> QuerySet[Worker]:
+    return Worker.objects.filter(seen_at__gt=time).order_by("name")
+
+
+def unserved_queues() -> list[str]:
+    served = {queue for worker in living_workers() for queue in worker.queues}
+    return [queue for queue in QUEUES if queue not in served]

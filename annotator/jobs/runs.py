@@ -1,6 +1,7 @@
 """Claiming a job and running it."""
 
 import logging
+import sys
 import time
 import traceback
 from collections import deque
@@ -20,7 +21,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from annotator.jobs.kinds import HANDLING
-from annotator.jobs.models import Job, in_every_language
+from annotator.jobs.models import MAX_ATTEMPTS, Job, in_every_language
 from tagger.errors import TaggerError, printable
 from tagger.messages import Message
 from tagger.progress import Progress, unreported
@@ -28,6 +29,9 @@ from tagger.progress import Progress, unreported
 _REPORT_EVERY_SECONDS = 0.25
 _ESTIMATE_AFTER_SECONDS = 5
 _LOGGED_LINES = 200
+
+# The database or the bucket is away, or the database has no room.
+_OUTAGES = (InterfaceError, OperationalError, ConnectionError)
 
 _last_turns: dict[tuple[str, int], datetime] = {}
 
@@ -68,10 +72,15 @@ class Run:
             yield
             self._update(progress=done)
 
-    def is_superseded(self) -> bool:
-        """Whether the job has been queued again, or another attempt has it."""
+    def is_last_attempt(self) -> bool:
+        """For a `finally` block: not if the job will be queued again, or another attempt has it."""
+        if self._is_worth_retrying(sys.exception()):
+            return False
         own = Job.objects.filter(pk=self.job.pk, attempts=self.job.attempts)
-        return not own.exclude(state=Job.State.QUEUED).exists()
+        return own.exclude(state=Job.State.QUEUED).exists()
+
+    def _is_worth_retrying(self, error: BaseException | None) -> bool:
+        return isinstance(error, _OUTAGES) and self.job.attempts < MAX_ATTEMPTS
 
     def execute(self) -> None:
         self._note(f"Attempt {self.job.attempts}, on {self.job.worker_id}")
@@ -83,6 +92,9 @@ class Run:
             self._finish(Job.State.FAILED, error.message)
         except Exception as error:
             self._note(traceback.format_exc())
+            if self._is_worth_retrying(error):
+                self._end(worker=None)  # the next sweep queues it again
+                return
             if not isinstance(error, OSError):
                 logger.exception("Job %s failed", self.job.pk)
             self._finish(
@@ -95,15 +107,12 @@ class Run:
         messages, job = in_every_language(message), self.job
         self._note(f"{state}: {message}")
         logger.info("Job %s, %s in project %s, is %s", job.pk, job.kind, job.project_id, state)
-        # A job left running under a living worker would block its project's queue.
+        self._end(state=state, messages=messages, finished_at=timezone.now())
+
+    def _end(self, **fields: object) -> None:
         while True:
             try:
-                self._row().update(
-                    state=state,
-                    messages=messages,
-                    log="\n".join(self._log),
-                    finished_at=timezone.now(),
-                )
+                self._row().update(**fields, log="\n".join(self._log))
                 return
             except (InterfaceError, OperationalError) as error:
                 logger.warning("The end of job %s is not yet recorded: %s", self.job.pk, error)

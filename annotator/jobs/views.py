@@ -5,9 +5,14 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from annotator.accounts.models import SignedInRequest
 from annotator.accounts.operations import require_admin
-from annotator.jobs import QUEUES
 from annotator.jobs.models import Job
-from annotator.jobs.operations import cancel_jobs, is_served, living_workers, retry_job
+from annotator.jobs.operations import (
+    ACTIVE,
+    cancel_jobs,
+    living_workers,
+    retry_job,
+    unserved_queues,
+)
 from annotator.pages import errors_as_messages, number_in, render_live
 
 _SHOWN = 15
@@ -23,9 +28,9 @@ def job_list(request: SignedInRequest) -> HttpResponse:
         return redirect("jobs")
     jobs = Job.objects.select_related("project").defer("log", "parameters").order_by("-pk")
     context = {
-        "workers": living_workers().order_by("name"),
-        "unserved": [queue for queue in QUEUES if not is_served(queue)],
-        "active": jobs.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING]).reverse(),
+        "workers": living_workers(),
+        "unserved": unserved_queues(),
+        "active": jobs.filter(state__in=ACTIVE).reverse(),
         "failed": jobs.filter(state__in=[Job.State.FAILED, Job.State.CANCELLED])[:_SHOWN],
         "done": jobs.filter(state=Job.State.DONE)[:_SHOWN],
     }

@@ -3,23 +3,23 @@
 import logging
 import os
 import signal
-import sys
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from threading import Event, Lock, Thread
 
 from django.db import Error, close_old_connections
+from django.db.models import QuerySet
 
 from annotator.jobs.celery import app
-from annotator.jobs.heartbeat import beat, heartbeat, worker_name
+from annotator.jobs.heartbeat import heartbeat, worker_name
 from annotator.jobs.models import Job
 from annotator.jobs.runs import run_next
 from annotator.projects.deleting import purge_expired
+from annotator.supervisor import when_released
 
 _SPARE_THREADS = 3
-_HOUSEKEEPING_SECONDS = 3600
 
 logger = logging.getLogger(__name__)
 
@@ -34,10 +34,19 @@ def wake(queue: str) -> None:
     while _woken[queue].is_set() and _draining[queue].acquire(blocking=False):
         try:
             _woken[queue].clear()
+            close_old_connections()
+            # No thread runs these. The database went away as they were claimed.
+            _running_here().filter(queue=queue).update(worker=None)
             while run_next(queue, worker_name()):
                 close_old_connections()
+        except Error as error:  # the next heartbeat wakes the queue again
+            logger.warning("The database gave no job: %s", error)
         finally:
             _draining[queue].release()
+
+
+def _running_here() -> QuerySet[Job]:
+    return Job.objects.filter(state=Job.State.RUNNING, worker=worker_name())
 
 
 def run_worker(queues: Sequence[str], *, supervised: bool = False) -> None:
@@ -45,12 +54,12 @@ def run_worker(queues: Sequence[str], *, supervised: bool = False) -> None:
     if hasattr(os, "nice"):
         os.nice(10)
     os.environ["CELERY_SKIP_CHECKS"] = "1"
-    stopping = Event()
+    stopping, about = Event(), dict[str, str]()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stopping.set())
 
     def pick_up_missed_jobs() -> None:
-        waiting = Job.objects.filter(state=Job.State.QUEUED, queue__in=queues)
+        waiting = Job.objects.filter(state=Job.State.QUEUED, queue__in=queues) | _running_here()
         for queue in set(waiting.values_list("queue", flat=True)):
             if not _draining[queue].locked():
                 Thread(target=wake, args=[queue], daemon=True).start()
@@ -60,8 +69,9 @@ def run_worker(queues: Sequence[str], *, supervised: bool = False) -> None:
             if "files" in queues:
                 import_module("annotator.exchange.importing").warm_up()
             if set(queues) != {"files"}:
-                device = import_module("annotator.training.live").warm_up()
-                beat(worker_name(), queues, device=device)
+                live = import_module("annotator.training.live")
+                about["device"] = live.warm_up()
+                Thread(target=_repeat, args=[live.release_idle, 10], daemon=True).start()
             # Threads share one copy of the encoder, and CUDA would not survive a fork.
             app.WorkController(
                 hostname=worker_name(),
@@ -75,27 +85,23 @@ def run_worker(queues: Sequence[str], *, supervised: bool = False) -> None:
         finally:
             stopping.set()
 
-    def watch_parent() -> None:
-        os.read(sys.stdin.fileno(), 1)
-        stopping.set()
-
-    with heartbeat(queues, pick_up_missed_jobs):
+    with heartbeat(queues, pick_up_missed_jobs, about):
         consumer = Thread(target=consume, daemon=True)
         consumer.start()
         if "files" in queues:
-            Thread(target=_keep_house, daemon=True).start()
+            Thread(target=_repeat, args=[purge_expired, 3600], daemon=True).start()
         if supervised:
-            Thread(target=watch_parent, daemon=True).start()
+            when_released(stopping.set)
         stopping.wait()
     # Unfinished jobs are queued again by now, so there is no need to wait for their threads.
     os._exit(0 if consumer.is_alive() else 1)
 
 
-def _keep_house() -> None:
+def _repeat(chore: Callable[[], None], seconds: int) -> None:
     while True:
         try:
             close_old_connections()
-            purge_expired()
+            chore()
         except Error as error:
-            logger.warning("Deleted projects are not yet purged: %s", error)
-        time.sleep(_HOUSEKEEPING_SECONDS)
+            logger.warning("%s will be tried again: %s", chore.__name__, error)
+        time.sleep(seconds)

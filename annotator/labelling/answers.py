@@ -4,14 +4,16 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.http import Http404
 
 from annotator.accounts.models import User
+from annotator.database.prepared import first_of, prepared
 from annotator.errors import Conflict, Gone
 from annotator.labelling.gold import people_wanted, refresh_gold, standing
 from annotator.labelling.handout import hold
-from annotator.labelling.models import UNFINISHED, Reservation, Revision, Sentence
-from annotator.labelling.queries import for_tagger
+from annotator.labelling.models import UNFINISHED, Revision, Sentence
+from annotator.labelling.queries import for_tagger, reservation_of, sentence_now
 from annotator.projects.access import lock_project, require_role
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project, Role
@@ -51,12 +53,17 @@ class Answer:
 
 
 def get_sentence(user: User, sentence_id: int) -> Sentence:
-    sentences = Sentence.objects.filter(pk=sentence_id, source__published=True)
-    sentence = sentences.select_related("project__label_set").first()
+    sentence = first_of(_published(sentence_id))
     if sentence is None:
         raise Http404
     require_role(user, sentence.project, Role.ANNOTATOR)
     return sentence
+
+
+@prepared
+def _published(sentence_id: int) -> QuerySet[Sentence]:
+    sentences = Sentence.objects.filter(pk=sentence_id, source__published=True)
+    return sentences.select_related("project__label_set")
 
 
 def save_annotation(user: User, sentence: Sentence, answer: Answer) -> Revision | None:
@@ -67,7 +74,7 @@ def save_annotation(user: User, sentence: Sentence, answer: Answer) -> Revision 
     revision = unsaved_revision(user, sentence, answer, labels)
     with transaction.atomic():
         locked = lock_project(project)  # first, as all do that change reservations
-        sentence = Sentence.objects.get(pk=sentence.pk)
+        (sentence,) = sentence_now(sentence)
         revisions = sentence.history()
         if any(earlier.source_id for earlier in revisions):
             require_role(user, project, Role.REVIEWER)  # imported gold is never handed out
@@ -161,7 +168,7 @@ def _one_a_token(spans: Sequence[Span], tokens: Sequence[Range]) -> list[Span]:
 
 def _release(revision: Revision, answer: Answer) -> None:
     """End the sentence's reservation, which knows what was handed out. A skip ends only its own."""
-    reservation = Reservation.objects.filter(sentence=revision.sentence).first()
+    reservation = reservation_of(revision.sentence)
     is_own = reservation is not None and reservation.user_id == revision.user_id
     if reservation and is_own and answer.suggestions is None:
         revision.suggestions = reservation.suggestions

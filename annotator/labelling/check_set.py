@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 
+from annotator.database.prepared import first_of, prepared
+from annotator.database.rows import save_fields
 from annotator.exchange.models import Import
 from annotator.labelling.models import Sentence
 from annotator.labelling.queries import (
@@ -27,10 +29,15 @@ def is_draw_due(project: Project) -> bool:
 
 
 def draw_at_random(project: Project) -> Sentence | None:
-    sentence = random_draws(project).first()
+    sentence = first_of(_next_draw(project))
     if sentence is not None:
         _hold_out(project, sentence)
     return sentence
+
+
+@prepared
+def _next_draw(project: Project) -> QuerySet[Sentence]:
+    return random_draws(project)[:1]
 
 
 def draw_in_turn(project: Project, sentence: Sentence) -> bool:
@@ -53,7 +60,7 @@ def _hold_out(project: Project, sentence: Sentence) -> None:
         True,
         lucky and project.handed_out >= project.blind_after,
     )
-    sentence.save(update_fields=["blind"])
+    save_fields(sentence, "blind")
 
 
 def draw_from_import(project: Project, sources: Sequence[Import]) -> None:
@@ -94,9 +101,18 @@ def _has_dev_gold(project: Project) -> bool:
 
 
 def _percent(project: Project) -> int:
-    return project.check_percent if _room(project) else project.later_check_percent
+    is_full = not project.check_size or _held_at(project, place=project.check_size)
+    return project.later_check_percent if is_full else project.check_percent
 
 
 def _room(project: Project) -> int:
-    held = published_sentences(project).filter(in_check_set=True)[: project.check_size].count()
-    return project.check_size - held
+    return project.check_size - _held(project)[: project.check_size].count()
+
+
+@prepared
+def _held_at(project: Project, *, place: int) -> QuerySet[Sentence, int]:
+    return _held(project).values_list("pk", flat=True)[place - 1 : place]
+
+
+def _held(project: Project) -> QuerySet[Sentence]:
+    return published_sentences(project).filter(in_check_set=True)

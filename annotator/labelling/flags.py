@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from annotator.accounts.models import User
+from annotator.database.prepared import prepared
 from annotator.labelling.models import Flag, Sentence
 from annotator.labelling.surroundings import beside
 from annotator.projects.access import may_review, require_role
@@ -37,5 +38,10 @@ def open_flags(user: User, project: Project) -> QuerySet[Flag]:
 
 
 def own_comments(user: User, sentences: Sequence[Sentence]) -> dict[int, str]:
+    return dict(_comments(user, [*sentences]))
+
+
+@prepared
+def _comments(user: User, sentences: list[Sentence]) -> QuerySet[Flag, tuple[int, str]]:
     flags = Flag.objects.filter(sentence__in=sentences, user=user, resolved=False)
-    return dict(flags.values_list("sentence", "comment"))
+    return flags.values_list("sentence", "comment")

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 from django.utils import timezone
 
+from annotator.database.prepared import prepared
+from annotator.database.rows import save_fields
 from annotator.exchange.models import Import
 from annotator.labelling.mentions import record_mentions
-from annotator.labelling.models import UNFINISHED, Reservation, Revision, Sentence
-from annotator.labelling.queries import published_sentences
+from annotator.labelling.models import UNFINISHED, Revision, Sentence
+from annotator.labelling.queries import published_sentences, reservation_of
 from annotator.projects.labels import Labels
 from annotator.projects.models import Membership, Project
 
@@ -95,14 +97,20 @@ def set_gold(sentence: Sentence, state: Sentence.State, answer: Revision | None 
     sentence.was_gold |= change < 0
     if state not in UNFINISHED:
         sentence.assignee = None
-        Reservation.objects.filter(sentence=sentence, for_review=False).delete()
+        if (reservation := reservation_of(sentence)) and not reservation.for_review:
+            reservation.delete()
     derived = ["state", "gold", "gold_label_set", "gold_at", "was_gold"]
-    sentence.save(update_fields=[*derived, "wanted", "assignee"])
+    save_fields(sentence, *derived, "wanted", "assignee")
     if before[0]:
         sentence.mention_set.all().delete()
     record_mentions([(sentence.pk, sentence.text, sentence.gold)])
     if change or before[0] != sentence.gold:
-        source = Import.objects.select_for_update(no_key=True).get(pk=sentence.source_id)
+        (source,) = _locked_import(sentence.source_id)
         source.count_gold([sentence.gold], [before[0]])
-        source.save(update_fields=["done", "entities"])
+        save_fields(source, "done", "entities")
     return (sentence.gold, sentence.gold_label_set_id) != before
+
+
+@prepared
+def _locked_import(pk: int) -> QuerySet[Import]:
+    return Import.objects.select_for_update(no_key=True).filter(pk=pk).only("done", "entities")

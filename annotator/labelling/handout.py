@@ -1,12 +1,15 @@
 """Choosing the sentences that a person gets, and reserving them."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from annotator.accounts.models import User
+from annotator.database.prepared import first_of, prepared
+from annotator.database.rows import save_fields
+from annotator.database.transactions import unflushed
 from annotator.errors import Conflict, Gone
 from annotator.labelling.check_set import draw_at_random, draw_in_turn, is_draw_due
 from annotator.labelling.gold import standing
@@ -16,6 +19,8 @@ from annotator.labelling.queries import (
     last_revisions,
     outdated_sentences,
     published_sentences,
+    reservation_of,
+    sentence_now,
     sentences_in,
 )
 from annotator.projects.access import lock_project, may_review, require_role
@@ -24,6 +29,7 @@ from annotator.projects.models import Project, Role
 
 RESERVED_FOR = timedelta(minutes=30)
 
+_RENEWED_EVERY = timedelta(minutes=1)
 _RESERVED_AT_ONCE = 25  # keeps each transaction short
 _KEPT_BEHIND = 15
 
@@ -35,10 +41,12 @@ def next_sentences(
     require_role(user, project, Role.ANNOTATOR)
     held: list[Sentence] = []
     for goal in (*range(_RESERVED_AT_ONCE, count, _RESERVED_AT_ONCE), count):
-        with transaction.atomic():
+        with unflushed():
             locked = renew(user, project)
+            turn = locked.handed_out
             held = _following(user, locked, goal, after) if after else _chosen(user, locked, goal)
-            locked.save(update_fields=["handed_out"])
+            if locked.handed_out != turn:
+                save_fields(locked, "handed_out")
         if len(held) < goal:
             break
     return held
@@ -68,7 +76,7 @@ def open_sentence(user: User, sentence: Sentence) -> Sentence:
     project = sentence.project
     require_role(user, project, Role.ANNOTATOR)
     renew(user, project)
-    sentence = Sentence.objects.get(pk=sentence.pk)
+    (sentence,) = sentence_now(sentence)
     if sentence.state == Sentence.State.RETIRED:
         raise Gone
     answers = [one for one in standing(sentence.history()).values() if one.spans is not None]
@@ -102,52 +110,79 @@ def take_back_skipped(user: User, project: Project) -> int:
 
 def hold(user: User, sentence: Sentence, for_review: bool = False) -> Reservation:
     """The sentence's reservation, made for the user if it had none. The project must be locked."""
-    new = {
-        "project_id": sentence.project_id,
-        "user": user,
-        "for_review": for_review,
-        "expires_at": timezone.now() + RESERVED_FOR,
-    }
-    return Reservation.objects.get_or_create(sentence=sentence, defaults=new)[0]
+    return reservation_of(sentence) or Reservation.objects.create(
+        sentence=sentence,
+        project_id=sentence.project_id,
+        user=user,
+        for_review=for_review,
+        expires_at=timezone.now() + RESERVED_FOR,
+    )
 
 
 def renew(user: User, project: Project, reviewing: bool = False) -> Project:
     """Lock the project, extend the user's reservations, and end those that have lapsed."""
     project, now = lock_project(project), timezone.now()
-    own = project.reservations.filter(user=user, for_review__in={False, reviewing})
-    own.update(expires_at=now + RESERVED_FOR)
-    project.reservations.filter(expires_at__lt=now).delete()
+    if _any_due(user, project, now, now + RESERVED_FOR - _RENEWED_EVERY):
+        own = project.reservations.filter(user=user, for_review__in={False, reviewing})
+        own.update(expires_at=now + RESERVED_FOR)
+        project.reservations.filter(expires_at__lt=now).delete()
     return project
 
 
+@prepared
+def _any_due(
+    user: User, project: Project, now: datetime, own_before: datetime
+) -> QuerySet[Reservation, int]:
+    due = Q(expires_at__lt=now) | Q(user=user, expires_at__lt=own_before)
+    return project.reservations.filter(due).values_list("pk", flat=True)[:1]
+
+
 def _chosen(user: User, project: Project, count: int) -> list[Sentence]:
-    own = project.reservations.filter(user=user, for_review=False).select_related("sentence")
-    # An answer that has just been taken back is where the person left off.
-    held = [one.sentence for one in own.order_by("-sentence__was_gold", "pk")[:count]]
+    held = _held(user, project, most=count)
     while len(held) < count and (sentence := _choose(user, project)):
         hold(user, sentence)
         held.append(sentence)
     return held
 
 
+@prepared
+def _held(user: User, project: Project, *, most: int) -> QuerySet[Sentence]:
+    own = Q(reservation__project=project, reservation__user=user, reservation__for_review=False)
+    # An answer that has just been taken back is where the person left off.
+    return Sentence.objects.filter(own).order_by("-was_gold", "reservation")[:most]
+
+
 def _choose(user: User, project: Project) -> Sentence | None:
     """What is assigned or waits for a second answer; else a random draw, the one that teaches most,
     the next in order, or a colleague's skip."""
-    waiting = _unseen(user, project).filter(reservation=None)
-    shared = waiting.filter(state=Sentence.State.SHARED, assignee=None)
-    if owed := waiting.filter(assignee=user).first() or shared.first():
-        return owed
+    if owed := _assigned(user, project) or _left(user, project, state=Sentence.State.SHARED):
+        return owed[0]
     if project.order == Project.Order.DOCUMENT:
-        if sentence := free_sentences(project).first():
+        if sentence := first_of(_next_free(project)):
             _take_turn(project, sentence)
     else:
         drawn = draw_at_random(project) if is_draw_due(project) else None
-        if sentence := drawn or _best_of_window(project):
+        if sentence := drawn or first_of(_best_of_window(project)):
             sentence.picked_by = Sentence.Picker.CHANCE if drawn else Sentence.Picker.MODEL
-            sentence.save(update_fields=["picked_by"])
-        sentence = sentence or free_sentences(project).first()
+            save_fields(sentence, "picked_by")
+        sentence = sentence or first_of(_next_free(project))
         project.handed_out += sentence is not None
-    return sentence or waiting.filter(state=Sentence.State.SKIPPED, assignee=None).first()
+    return sentence or first_of(_left(user, project, state=Sentence.State.SKIPPED))
+
+
+@prepared
+def _assigned(user: User, project: Project) -> QuerySet[Sentence]:
+    return _unseen(user, project).filter(reservation=None, assignee=user)[:1]
+
+
+@prepared
+def _left(user: User, project: Project, *, state: Sentence.State) -> QuerySet[Sentence]:
+    return _unseen(user, project).filter(reservation=None, assignee=None, state=state)[:1]
+
+
+@prepared
+def _next_free(project: Project) -> QuerySet[Sentence]:
+    return free_sentences(project)[:1]
 
 
 def _unseen(user: User, project: Project) -> QuerySet[Sentence]:
@@ -155,12 +190,10 @@ def _unseen(user: User, project: Project) -> QuerySet[Sentence]:
     return published_sentences(project).filter(~seen).order_by("position")
 
 
-def _best_of_window(project: Project) -> Sentence | None:
-    window = project.predictions.filter(
-        sentence__state=Sentence.State.OPEN, sentence__reservation=None, sentence__assignee=None
-    )
-    best = window.select_related("sentence").order_by("-worth").first()
-    return best.sentence if best else None
+@prepared
+def _best_of_window(project: Project) -> QuerySet[Sentence]:
+    window = Sentence.objects.filter(prediction__project=project, state=Sentence.State.OPEN)
+    return window.filter(reservation=None, assignee=None).order_by("-prediction__worth")[:1]
 
 
 def _following(user: User, project: Project, count: int, after: Sentence) -> list[Sentence]:

@@ -3,9 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Exists, OuterRef, QuerySet
 
-from annotator.bulk import insert_rows
+from annotator.database.prepared import prepared
+from annotator.database.rows import insert_rows
 from annotator.labelling.models import MAX_PHRASE_LENGTH, Mention, Sentence
 from annotator.labelling.queries import held_out_imports
 from annotator.projects.labels import Labels, StoredSpans
@@ -30,16 +31,19 @@ def precedents(sentence: Sentence, phrases: Sequence[str]) -> dict[str, Counter[
     if sentence.blind:
         return {}
     labels, found = Labels(sentence.project), defaultdict[str, Counter[str]](Counter)
-    mentions = _helpful(sentence.project).filter(label__in=labels.rows, phrase__in=phrases)
-    counts = (
-        mentions.exclude(sentence=sentence)
-        .values_list("phrase", "label")
-        .annotate(times=Count("*"))
-    )
-    for phrase, label, count in counts:
+    for phrase, label, count in _counts(sentence.project, sentence, [*labels.rows], [*phrases]):
         if name := labels.name_of(label):
             found[phrase][name] += count
     return found
+
+
+@prepared
+def _counts(
+    project: Project, apart_from: Sentence, labels: list[int], phrases: list[str]
+) -> QuerySet[Mention, tuple[str, int, int]]:
+    mentions = _helpful(project).filter(label__in=labels, phrase__in=phrases)
+    others = mentions.exclude(sentence=apart_from)
+    return others.values_list("phrase", "label").annotate(times=Count("*"))
 
 
 def commonest_phrases(project: Project, labels: Labels) -> dict[Label, list[str]]:
@@ -64,8 +68,6 @@ def entity_counts(project: Project, labels: Labels) -> Counter[Label]:
 
 def _helpful(project: Project) -> QuerySet[Mention]:
     held_out = held_out_imports(project)
-    return (
-        Mention.objects.exclude(sentence__source__in=held_out)
-        if held_out
-        else Mention.objects.all()
-    )
+    # Where nothing is held out, no mention's sentence has to be read.
+    is_held_out = Sentence.objects.filter(pk=OuterRef("sentence"), source__in=held_out)
+    return Mention.objects.filter(~Exists(held_out) | ~Exists(is_held_out))

@@ -4,6 +4,7 @@ from django.db import models
 from django.db.models import F, Q
 
 from annotator.accounts.models import User
+from annotator.database.prepared import prepared
 from annotator.exchange.models import Import
 from annotator.projects.models import Label, LabelSet, Project
 
@@ -105,7 +106,12 @@ class Sentence(models.Model):
 
     def history(self) -> list["Revision"]:
         """Oldest first."""
-        return list(self.revisions.order_by("pk"))
+        return _revisions_of(self)
+
+
+@prepared
+def _revisions_of(sentence: Sentence) -> models.QuerySet["Revision"]:
+    return sentence.revisions.order_by("pk")
 
 
 class Revision(models.Model):

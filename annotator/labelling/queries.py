@@ -7,8 +7,9 @@ from typing import Any
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Sum
 
+from annotator.database.prepared import first_of, prepared
 from annotator.exchange.models import Import
-from annotator.labelling.models import Document, Revision, Sentence
+from annotator.labelling.models import Document, Reservation, Revision, Sentence
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project
 from tagger.text import documents
@@ -24,10 +25,27 @@ class Tally:
 
 
 def tally(project: Project) -> Tally:
-    totals = project.imports.filter(published=True).aggregate(
-        all=Sum("sentences", default=0), finished=Sum("done", default=0)
-    )
-    return Tally(totals["all"], totals["finished"])
+    return Tally(*first_of(_totals(project)) or (0, 0))
+
+
+@prepared
+def _totals(project: Project) -> QuerySet[Import, tuple[int, int]]:
+    published = project.imports.filter(published=True).values("project")
+    return published.annotate(all=Sum("sentences"), gold=Sum("done")).values_list("all", "gold")
+
+
+@prepared
+def sentence_now(sentence: Sentence) -> QuerySet[Sentence]:
+    return Sentence.objects.filter(pk=sentence.pk)
+
+
+def reservation_of(sentence: Sentence) -> Reservation | None:
+    return first_of(_reservations(sentence))
+
+
+@prepared
+def _reservations(sentence: Sentence) -> QuerySet[Reservation]:
+    return Reservation.objects.filter(sentence=sentence)
 
 
 def state_counts(project: Project) -> dict[str, int]:
@@ -84,10 +102,10 @@ def last_revisions(own: QuerySet[Revision]) -> QuerySet[Revision]:
     return own.filter(~Exists(later), withdrawn=False)
 
 
-def held_out_imports(project: Project) -> list[int]:
+def held_out_imports(project: Project) -> QuerySet[Import]:
     """Those whose gold must not help anyone: dev and test splits, and any that is hidden."""
     held_out = Q(split__in=[Import.Split.DEV, Import.Split.TEST]) | Q(published=False)
-    return list(project.imports.filter(held_out).values_list("pk", flat=True))
+    return project.imports.filter(held_out)
 
 
 def has_gold_twin(project: Project) -> Exists:

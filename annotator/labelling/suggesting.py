@@ -4,9 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from django.db.models import QuerySet
+
 from annotator.accounts.models import User
+from annotator.database.prepared import prepared
+from annotator.database.rows import save_fields
+from annotator.database.transactions import unflushed
 from annotator.dictionaries.lexicons import lexicon_of
-from annotator.labelling.models import Revision, Sentence
+from annotator.exchange.models import Import
+from annotator.labelling.models import Reservation, Revision, Sentence
 from annotator.labelling.queries import for_tagger, held_out_imports, published_sentences
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project
@@ -40,11 +46,8 @@ class Handout:
 def with_suggestions(
     user: User, project: Project, sentences: Sequence[Sentence], labels: Labels
 ) -> list[Handout]:
-    decoded = training.Prediction.objects.in_bulk([sentence.pk for sentence in sentences])
-    own = {
-        r.sentence_id: r
-        for r in user.revision_set.filter(sentence__in=sentences, is_ruling=False).order_by("pk")
-    }
+    decoded = {row.sentence_id: row for row in _predictions([*sentences])}
+    own = {revision.sentence_id: revision for revision in _own_revisions(user, [*sentences])}
     suggester, handouts = _Suggester(project, labels), []
     for sentence in sentences:
         row, last = decoded.get(sentence.pk), own.get(sentence.pk)
@@ -56,14 +59,30 @@ def with_suggestions(
         )
 
     shown = {item.sentence.pk: labels.pack(item.suggestions) for item in handouts}
-    held = list(project.reservations.filter(user=user, sentence__in=shown))
-    changed = [one for one in held if one.suggestions != shown[one.sentence_id]]
-    for reservation in changed:
-        reservation.suggestions = shown[reservation.sentence_id]
-    project.reservations.bulk_update(changed, ["suggestions"])
+    held = _own_reservations(user, [*sentences])
+    if changed := [one for one in held if one.suggestions != shown[one.sentence_id]]:
+        with unflushed():
+            for one in changed:
+                one.suggestions = shown[one.sentence_id]
+                save_fields(one, "suggestions")
     if any(reservation.sentence_id not in decoded for reservation in held):
         request_suggestions(project)
     return handouts
+
+
+@prepared
+def _predictions(sentences: list[Sentence]) -> QuerySet[training.Prediction]:
+    return training.Prediction.objects.filter(sentence__in=sentences)
+
+
+@prepared
+def _own_revisions(user: User, sentences: list[Sentence]) -> QuerySet[Revision]:
+    return user.revision_set.filter(sentence__in=sentences, is_ruling=False).order_by("pk")
+
+
+@prepared
+def _own_reservations(user: User, sentences: list[Sentence]) -> QuerySet[Reservation]:
+    return Reservation.objects.filter(user=user, sentence__in=sentences)
 
 
 class _Suggester:
@@ -126,16 +145,26 @@ class _Suggester:
 
     @cached_property
     def _remembered(self) -> list[documents.Sentence]:
-        held_out = set(held_out_imports(self._project))
-        gold = published_sentences(self._project).filter(gold_at__isnull=False)
-        if self._project.imports.filter(published=False).exists():
-            # The latest gold is then the hidden import's, and there may be a million to pass over.
-            latest = self._project.revisions.filter(user__isnull=False).order_by("-pk")
-            ids = list(latest.values_list("sentence", flat=True)[:_REMEMBERED_SENTENCES])
-            gold = Sentence.objects.filter(pk__in=ids, gold_at__isnull=False)
+        held_out = dict(_held_out(self._project))
         remembered, characters = [], 0
-        for row in gold.defer("columns").order_by("-gold_at")[:_REMEMBERED_SENTENCES]:
+        for row in _latest_gold(self._project, by_people=not all(held_out.values())):
             if row.source_id not in held_out and characters < _REMEMBERED_CHARACTERS:
                 remembered.append(for_tagger(row, self._labels))
                 characters += len(row.text)
         return remembered
+
+
+@prepared
+def _held_out(project: Project) -> QuerySet[Import, tuple[int, bool]]:
+    return held_out_imports(project).values_list("pk", "published")
+
+
+@prepared
+def _latest_gold(project: Project, *, by_people: bool) -> QuerySet[Sentence]:
+    """While an import is hidden, the latest gold is its own, and there may be a million to pass."""
+    gold = published_sentences(project)
+    if by_people:
+        latest = project.revisions.filter(user__isnull=False).order_by("-pk")
+        gold = Sentence.objects.filter(pk__in=latest.values("sentence")[:_REMEMBERED_SENTENCES])
+    read = gold.only("text", "tokens", "start", "gold", "gold_label_set", "source")
+    return read.filter(gold_at__isnull=False).order_by("-gold_at")[:_REMEMBERED_SENTENCES]

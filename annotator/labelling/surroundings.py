@@ -7,6 +7,7 @@ from django.db.models import OuterRef, QuerySet, Subquery
 from django.db.models.functions import Left, Right
 
 from annotator.accounts.models import User
+from annotator.database.prepared import prepared
 from annotator.labelling.models import Sentence
 from annotator.labelling.queries import published_sentences
 from annotator.projects.access import may_review, require_role
@@ -32,25 +33,30 @@ def _side_of(rows: QuerySet[Sentence], position: int | OuterRef, later: bool) ->
 
 def neighbours(project: Project, sentences: Sequence[Sentence]) -> dict[int, tuple[str, str]]:
     """By sentence, the end of the one before it in its document and the start of the next."""
-    live = Sentence.objects.filter(project=project).exclude(state=Sentence.State.RETIRED)
-    before, after = (
-        Subquery(_side_of(live, OuterRef("position"), later).values("pk")[:1])
-        for later in (False, True)
-    )
-    rows = Sentence.objects.filter(pk__in=[sentence.pk for sentence in sentences])
-    places = list(rows.values_list("pk", "document", before, after))
-    limit = _NEIGHBOUR_CHARACTERS + 1
-    near = Sentence.objects.filter(pk__in=[pk for place in places for pk in place[2:] if pk])
-    ends, starts = {}, {}
-    for pk, document, end, start in near.values_list(
-        "pk", "document", Right("text", limit), Left("text", limit)
-    ):
-        ends[pk, document] = f"…{end[1:]}" if len(end) == limit else end
+    places, ends, starts = _places(project, [sentence.pk for sentence in sentences]), {}, {}
+    for pk, document, end, start in _edges([pk for place in places for pk in place[2:] if pk]):
+        ends[pk, document] = f"…{end[1:]}" if len(end) > _NEIGHBOUR_CHARACTERS else end
         starts[pk, document] = _shortened(start, _NEIGHBOUR_CHARACTERS)
     return {
         pk: (ends.get((earlier, document), ""), starts.get((later, document), ""))
         for pk, document, earlier, later in places
     }
+
+
+@prepared
+def _places(project: Project, ids: list[int]) -> QuerySet[Sentence, tuple[int, int, int, int]]:
+    live = Sentence.objects.filter(project=project).exclude(state=Sentence.State.RETIRED)
+    before, after = (
+        Subquery(_side_of(live, OuterRef("position"), later).values("pk")[:1])
+        for later in (False, True)
+    )
+    return Sentence.objects.filter(pk__in=ids).values_list("pk", "document", before, after)
+
+
+@prepared
+def _edges(ids: list[int]) -> QuerySet[Sentence, tuple[int, int, str, str]]:
+    limit, rows = _NEIGHBOUR_CHARACTERS + 1, Sentence.objects.filter(pk__in=ids)
+    return rows.values_list("pk", "document", Right("text", limit), Left("text", limit))
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """Deleting a project: it is hidden at once, can be brought back for a while, and then goes."""
 
-import shutil
 from datetime import timedelta
 
 from django.conf import settings
@@ -11,6 +10,7 @@ from django.utils import timezone
 from annotator.accounts.operations import Actor, require_admin
 from annotator.labelling.models import Document, Sentence, TextBlock
 from annotator.projects.models import Project
+from annotator.storage import discard
 
 KEPT_FOR = timedelta(days=30)
 
@@ -39,7 +39,7 @@ def purge_expired() -> None:
         _delete_in_parts(Document.objects.filter(source__project=project))
         _delete_in_parts(TextBlock.objects.filter(source__project=project))
         for folder in ("models", "predictions"):
-            shutil.rmtree(settings.DATA_DIR / folder / str(project.pk), ignore_errors=True)
+            discard(settings.DATA_DIR / folder / str(project.pk))
         with transaction.atomic():
             project.imports.all().delete()  # they protect their jobs
             project.delete()

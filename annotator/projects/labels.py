@@ -4,6 +4,9 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, cast
 
+from django.db.models import QuerySet
+
+from annotator.database.prepared import prepared
 from annotator.projects.models import Label, LabelSet, Project
 from tagger.errors import TaggerError, quoted
 from tagger.text.spans import Span
@@ -18,7 +21,7 @@ class Labels:
 
     def __init__(self, project: Project) -> None:
         self._project, self.task = project, cast(Task, project.task)
-        self.rows = project.labels.order_by("pk").in_bulk()
+        self.rows = {label.pk: label for label in _labels_of(project)}
         in_force = project.label_set.label_ids if project.label_set else []
         self.all = [self.rows[pk] for pk in in_force if not self.rows[pk].retired]
         self.retired = [label for label in self.rows.values() if label.retired]
@@ -81,7 +84,7 @@ class Labels:
         """The label sets that lack one of today's labels, by id, with the names that they have."""
         known = {
             pk: frozenset(self.ids.keys() & map(self.name_of, ids))
-            for pk, ids in self._project.label_sets.values_list("pk", "label_ids")
+            for pk, ids in _label_sets_of(self._project)
         }
         return {pk: names for pk, names in known.items() if len(names) < len(self.ids)}
 
@@ -89,6 +92,16 @@ class Labels:
         """The labels that have been added since an answer was made."""
         known = self.incomplete_sets.get(label_set_id, self.ids) if label_set_id else self.ids
         return [name for name in self.ids if name not in known]
+
+
+@prepared
+def _labels_of(project: Project) -> QuerySet[Label]:
+    return project.labels.order_by("pk")
+
+
+@prepared
+def _label_sets_of(project: Project) -> QuerySet[LabelSet, tuple[int, list[int]]]:
+    return project.label_sets.values_list("pk", "label_ids")
 
 
 def pack_spans(spans: Iterable[Span], ids: dict[str, int]) -> StoredSpans:

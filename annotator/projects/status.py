@@ -3,17 +3,22 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from django.db.models import QuerySet
+
+from annotator.database.prepared import prepared
 from annotator.jobs.models import Job
-from annotator.jobs.operations import active_jobs, is_served, last_finished
+from annotator.jobs.operations import active_jobs, last_finished, unserved_queues
 from annotator.labelling.queries import Tally, tally
 from annotator.projects.models import Project
-from annotator.training.operations import FIRST_MODEL_AT
+from annotator.training.models import TrainedModel
+from annotator.training.operations import FIRST_MODEL_AT, failed_suggesting
 from tagger.messages import Message, Paragraph, Plural
 from tagger.models.recipes import FEATURES, recipe_named
 
 Level = Literal["info", "warning", "error"]
 
 _WORSE_IN_A_ROW = 3
+_LIVE = ("live_model", "live_model_pinned")
 
 
 @dataclass(frozen=True)
@@ -36,8 +41,9 @@ class Status:
 
 def status_of(project: Project) -> Status:
     """Read the jobs first: one that ends in between has already published what it made."""
-    jobs = list(active_jobs(project))
-    project.refresh_from_db(fields=["live_model", "live_model_pinned"])
+    jobs = _active(project)
+    if _live(project) != [(project.live_model_id, project.live_model_pinned)]:
+        project.refresh_from_db(fields=_LIVE)
     counts = tally(project)
     notices = [
         _worker_notice(),
@@ -47,8 +53,16 @@ def status_of(project: Project) -> Status:
     return Status(counts, jobs, [notice for notice in notices if notice])
 
 
+_active = prepared(active_jobs)
+
+
+@prepared
+def _live(project: Project) -> QuerySet[Project, tuple[int | None, bool]]:
+    return Project.objects.filter(pk=project.pk).values_list(*_LIVE)
+
+
 def _worker_notice() -> Notice | None:
-    if is_served("loop") and is_served("files"):
+    if {"loop", "files"}.isdisjoint(unserved_queues()):
         return None
     return _notice(
         "warning",
@@ -65,8 +79,7 @@ def _training_notice(project: Project, counts: Tally, jobs: list[Job]) -> Notice
         kept = Message("Model {version} stays live.", version=live.version) if live else None
         return _notice("error", Message("Training failed: {reason}", reason=last.message), kept)
     if live:
-        last = last_finished(project, Job.Kind.SUGGEST)
-        if last and last.state == Job.State.FAILED and last.created_at > live.created_at:
+        if last := failed_suggesting(project):
             return _notice("error", Message("Suggesting failed: {reason}", reason=last.message))
         return _held_back(project, live.version)
     if not counts.sentences:
@@ -95,8 +108,7 @@ def _held_back(project: Project, version: int) -> Notice | None:
                 version=version,
             ),
         )
-    newest = project.trained_models.filter(final=False, origin="").order_by("-version")
-    if sum(newest.values_list("clearly_worse", flat=True)[:_WORSE_IN_A_ROW]) < _WORSE_IN_A_ROW:
+    if sum(_were_worse(project)) < _WORSE_IN_A_ROW:
         return None
     return _notice(
         "warning",
@@ -106,6 +118,12 @@ def _held_back(project: Project, version: int) -> Notice | None:
             version=version,
         ),
     )
+
+
+@prepared
+def _were_worse(project: Project) -> QuerySet[TrainedModel, bool]:
+    newest = project.trained_models.filter(final=False, origin="").order_by("-version")
+    return newest.values_list("clearly_worse", flat=True)[:_WORSE_IN_A_ROW]
 
 
 def _encoder_notice(project: Project, jobs: list[Job]) -> Notice | None:

@@ -10,7 +10,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Count, Max, Model
 
-from annotator.bulk import as_json, insert_rows
+from annotator.database.rows import as_json, insert_rows
 from annotator.jobs.runs import Run
 from annotator.labelling.models import Mention, Revision, Sentence
 from annotator.labelling.queries import answers_to, for_tagger, published_among

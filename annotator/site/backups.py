@@ -15,6 +15,7 @@ from django.db import DatabaseError, transaction
 from pydantic import BaseModel
 
 from annotator.site import tables
+from annotator.storage import fetched, publish
 from tagger.errors import TaggerError
 from tagger.progress import Progress, unreported
 
@@ -58,7 +59,7 @@ def _files(every: dict[str, tables.Table]) -> Iterator[Path]:
     """The newest models first: they are the live ones, which later rounds soon replace."""
     kept = every["trainedmodel"]._default_manager.exclude(folder="").order_by("-pk")
     for folder in kept.values_list("folder", flat=True):
-        for parent, _, names in os.walk(settings.DATA_DIR / "models" / folder):
+        for parent, _, names in os.walk(fetched(settings.DATA_DIR / "models" / folder)):
             yield from (Path(parent, name) for name in names)
 
 
@@ -97,3 +98,4 @@ def _unpack(archive: ZipFile, every: dict[str, tables.Table], progress: Progress
         if (models := Path(folder, "models")).is_dir():
             target = settings.DATA_DIR / "models"
             shutil.copytree(models, target, copy_function=os.replace, dirs_exist_ok=True)
+            publish(target)

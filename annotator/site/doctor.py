@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Iterator
 from importlib.util import find_spec
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Literal, NamedTuple
@@ -11,13 +12,14 @@ from django.conf import settings
 from django.db import connection
 
 from annotator.accounts.operations import setup_code
-from annotator.jobs import QUEUES
 from annotator.jobs.celery import app
-from annotator.jobs.operations import is_served
+from annotator.jobs.operations import unserved_queues
 from annotator.projects.models import Project
+from annotator.storage import bucket
+from annotator.training.operations import encoder_name
 from tagger.models.folder import WEIGHTS
-from tagger.models.hub import encoder_for, find_encoder
-from tagger.models.recipes import recipe_named
+from tagger.models.hub import find_encoder
+from tagger.models.recipes import FROM_ENCODER, recipe_named
 
 _LEAST_FREE_BYTES = 2**30
 
@@ -29,8 +31,11 @@ class Finding(NamedTuple):
 
 def examine() -> Iterator[Finding]:
     yield Finding("ok", f"The database is {connection.display_name}, and is up to date.")
-    for check in (_folders, _broker, _workers, _models, _access):
-        yield from check()
+    for check in (_folders, _bucket, _broker, _workers, _models, _access):
+        try:
+            yield from check()
+        except ConnectionError as error:
+            yield Finding("problem", f"{error}. Check SPANLOOP_STORAGE_URL and the AWS_ variables.")
 
 
 def _folders() -> Iterator[Finding]:
@@ -46,6 +51,13 @@ def _folders() -> Iterator[Finding]:
         yield Finding(level, f"{folder} has {free / 2**30:,.1f} GB free.")
 
 
+def _bucket() -> Iterator[Finding]:
+    if settings.BUCKET:
+        with bucket() as remote:
+            remote.delete(remote.save("doctor", BytesIO(b"a test")))
+        yield Finding("ok", "The bucket can be written to.")
+
+
 def _broker() -> Iterator[Finding]:
     if not settings.BROKER_URL:
         return
@@ -59,7 +71,7 @@ def _broker() -> Iterator[Finding]:
 
 
 def _workers() -> Iterator[Finding]:
-    if missing := ",".join(queue for queue in QUEUES if not is_served(queue)):
+    if missing := ",".join(unserved_queues()):
         remedy = f"`spanloop serve`, or `spanloop worker --queues {missing}`"
         yield Finding("warning", f"No worker is running for {missing}. Start {remedy}.")
     else:
@@ -70,16 +82,16 @@ def _models() -> Iterator[Finding]:
     encoders = {settings.ENCODER} - {""}
     for project in Project.objects.filter(deleted_at=None).select_related("live_model"):
         if (recipe := recipe_named(project.recipe)).uses_encoder and project.language:
-            encoders.add(settings.ENCODER or encoder_for(project.language, recipe))
-        if project.live_model and not (project.live_model.path / WEIGHTS).is_file():
-            remedy = "Every process needs the same data folder"
+            encoders.add(encoder_name(project, recipe.name))
+        if project.live_model and not (project.live_model.files() / WEIGHTS).is_file():
+            remedy = "Every process needs the same data folder, or the same bucket"
             yield Finding("problem", f"The live model of {project.slug} has no files. {remedy}.")
     for name in sorted(name for name in encoders if not find_encoder(name)):
         if Path(name).is_absolute():
             yield Finding("problem", f"SPANLOOP_ENCODER names {name}, which is no folder.")
         else:
             yield Finding("warning", f"The encoder {name} has yet to be downloaded.")
-    if settings.VECTORS not in ("", "encoder") and not Path(settings.VECTORS).is_file():
+    if settings.VECTORS not in ("", FROM_ENCODER) and not Path(settings.VECTORS).is_file():
         yield Finding("problem", f"SPANLOOP_VECTORS names {settings.VECTORS}, which is no file.")
 
 

@@ -19,7 +19,7 @@ from annotator.accounts.operations import require_admin
 from annotator.exchange.models import Import
 from annotator.jobs import QUEUES
 from annotator.jobs.models import Job
-from annotator.jobs.operations import is_served
+from annotator.jobs.operations import unserved_queues
 
 router = Router(tags=["site"])
 
@@ -28,10 +28,12 @@ router = Router(tags=["site"])
 def health(request: HttpRequest) -> JsonResponse:
     """Labelling needs only the database, so a missing worker is told, but is no failure."""
     try:
-        queues = {queue: is_served(queue) for queue in QUEUES}
+        unserved = unserved_queues()
     except Error:
         return JsonResponse({"database": False}, status=503)
-    return JsonResponse({"database": True, "queues": queues})
+    return JsonResponse(
+        {"database": True, "queues": {name: name not in unserved for name in QUEUES}}
+    )
 
 
 @router.get("/metrics")
@@ -53,8 +55,9 @@ class _Site(Collector):
         waits = GaugeMetricFamily("spanloop_queue_wait_seconds", "Oldest job", labels=["queue"])
         queued, now = Job.objects.filter(state=Job.State.QUEUED), timezone.now()
         oldest = dict(queued.values_list("queue").annotate(Min("created_at")))
+        unserved = unserved_queues()
         for queue in QUEUES:
-            served.add_metric([queue], is_served(queue))
+            served.add_metric([queue], queue not in unserved)
             waits.add_metric([queue], (now - oldest.get(queue, now)).total_seconds())
         done = Import.objects.filter(published=True).aggregate(done=Sum("done"))["done"] or 0
         free = shutil.disk_usage(settings.DATA_DIR).free

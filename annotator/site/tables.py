@@ -11,7 +11,7 @@ from django.core.management.color import no_style
 from django.db import connection, models, transaction
 from django.db.migrations.loader import MigrationLoader
 
-from annotator.bulk import as_json
+from annotator.database.rows import as_json
 
 APP = "annotator"
 

@@ -9,7 +9,7 @@ from celery.exceptions import TimeoutError as CeleryTimeout
 from annotator.accounts.models import User
 from annotator.errors import Conflict, Unavailable
 from annotator.jobs.celery import app
-from annotator.jobs.operations import is_served
+from annotator.jobs.operations import unserved_queues
 from annotator.projects.access import require_role
 from annotator.projects.models import Project, Role
 from annotator.training.operations import NO_MODEL
@@ -22,7 +22,7 @@ MAX_EXPLAINED_CHARACTERS = 5000
 
 _WITHIN_SECONDS = 120
 # Each waiting request holds one of the server's threads, and saves need the rest.
-_slots = BoundedSemaphore(16)
+_slots = BoundedSemaphore(5)
 
 
 def tag_texts(user: User, project: Project, texts: Sequence[str]) -> list[list[dict[str, Any]]]:
@@ -50,7 +50,7 @@ def _check(user: User, project: Project, characters: int, limit: int) -> None:
 
 
 def _ask(task: str, *arguments: object) -> Any:
-    if not is_served("tag"):
+    if "tag" in unserved_queues():
         raise Unavailable("No worker is running. Start one with `spanloop worker`.")
     if not _slots.acquire(blocking=False):
         raise Unavailable("Too many tagging requests are waiting. Send fewer at a time.")

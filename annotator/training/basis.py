@@ -7,9 +7,10 @@ from django.conf import settings
 
 from annotator.jobs.runs import Run
 from annotator.projects.models import Project
-from annotator.training.encoders import encoder_name, ready_encoder
+from annotator.training.encoders import ready_encoder
 from annotator.training.live import tagger_of
 from annotator.training.models import TrainedModel
+from annotator.training.operations import encoder_name
 from tagger.errors import TaggerError
 from tagger.learning.training import train
 from tagger.models.folder import OWN_ENCODER
@@ -36,7 +37,7 @@ class Basis:
             sentences,
             self.recipe,
             language=project.language,
-            encoder=str(self.tuner.path / OWN_ENCODER) if self.tuner else named,
+            encoder=str(self.tuner.files() / OWN_ENCODER) if self.tuner else named,
             vectors=(settings.VECTORS or None) if self.recipe.inputs == "embeddings" else None,
             lexicon=lexicon,
             start=tagger_of(self.start) if self.start else None,

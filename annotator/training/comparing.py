@@ -10,9 +10,9 @@ from annotator.jobs.runs import Run
 from annotator.labelling.queries import in_context
 from annotator.projects.labels import Labels
 from annotator.training.checking import load_check_set
-from annotator.training.encoders import encoder_name
 from annotator.training.gold import training_in_context
 from annotator.training.models import Comparison
+from annotator.training.operations import encoder_name
 from tagger.errors import TaggerError
 from tagger.learning.comparing import measure
 from tagger.messages import Message, Plural

@@ -2,19 +2,17 @@
 
 from datetime import timedelta
 
-from django.conf import settings
 from django.utils import timezone
 
 from annotator.jobs.models import Job
 from annotator.jobs.operations import active_jobs, last_finished, request_job
 from annotator.jobs.runs import Run
-from annotator.projects.models import Project
-from annotator.training.operations import request_training
+from annotator.training.operations import encoder_name, request_training
 from tagger.errors import TaggerError
 from tagger.messages import Message
 from tagger.models.devices import choose_device
 from tagger.models.encoder import load_encoder
-from tagger.models.hub import encoder_for, find_encoder
+from tagger.models.hub import find_encoder
 from tagger.models.recipes import recipe_named
 
 _RETRY_AFTER = timedelta(minutes=10)
@@ -52,10 +50,6 @@ def ready_encoder(run: Run) -> str | None:
     if not under_way and (run.job.requested_by_id or not just_failed):
         request_job(project, Job.Kind.ENCODER)
     return None
-
-
-def encoder_name(project: Project, recipe: str) -> str:
-    return settings.ENCODER or encoder_for(project.language, recipe_named(recipe))
 
 
 def _load(run: Run, name: str) -> None:

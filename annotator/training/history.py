@@ -1,6 +1,5 @@
 """A project's numbered models: adding one, putting it live, and pruning old ones."""
 
-import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
@@ -14,7 +13,9 @@ from annotator.jobs.runs import Run
 from annotator.projects.access import lock_project
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project
+from annotator.storage import discard, publish
 from annotator.training.basis import Basis
+from annotator.training.copies import drop_stray_copies
 from annotator.training.models import Prediction, TrainedModel
 from annotator.training.window import store_window
 from tagger.learning.selection import label_counts
@@ -52,9 +53,12 @@ def stored(
     model.own_encoder = (model.path / OWN_ENCODER).is_dir()
     model.tuned_by = None if model.own_encoder else basis.tuner
     try:
+        publish(model.path)
         yield model
     except BaseException:
-        shutil.rmtree(model.path)
+        # A commit may have gone through unheard. If the database cannot say, the folder stays.
+        if not model.project.trained_models.filter(folder=model.folder).exists():
+            discard(model.path)
         raise
     prune(model.project)
 
@@ -83,7 +87,8 @@ def prune(project: Project) -> None:
             folder="", mistakes=[]
         )
     for model in unwanted:
-        shutil.rmtree(model.path, ignore_errors=True)
+        discard(model.path)
+    drop_stray_copies(project)
 
 
 def _unwanted(project: Project) -> list[TrainedModel]:

@@ -1,9 +1,11 @@
 """Running a project's stored models in a worker."""
 
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import torch
@@ -15,8 +17,12 @@ from annotator.labelling.queries import for_tagger, in_context
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project
 from annotator.training.models import TrainedModel
+from annotator.training.operations import request_training
+from tagger.errors import TaggerError
 from tagger.learning import comparing
-from tagger.models.devices import choose_device
+from tagger.models.devices import choose_device, return_memory
+from tagger.models.encoder import forget_unused_encoders
+from tagger.models.folder import DamagedModel
 from tagger.models.storage import load
 from tagger.models.tagger import Tagger
 from tagger.models.vector_cache import vector_cache
@@ -28,11 +34,49 @@ from tagger.text.spans import Range, Span
 Predictor = Callable[[Sequence[Sentence], Progress, bool], list[Prediction]]
 """Like `Tagger.predict`, for rows, and under the names that the labels have now."""
 
-_load = lru_cache(maxsize=4)(load)
+_MOST_LOADED = 4
+
+# By folder, each with when it was last used; the latest comes last.
+_loaded: dict[Path, tuple[Tagger, float]] = {}
+_loaded_lock = Lock()
 
 
 def tagger_of(model: TrainedModel) -> Tagger:
-    return _load(model.path)
+    held = _loaded.get(model.path)
+    tagger = held[0] if held else load(model.files())
+    with _loaded_lock:
+        _loaded.pop(model.path, None)
+        _loaded[model.path] = tagger, time.monotonic()
+        if len(_loaded) > _MOST_LOADED:
+            del _loaded[next(iter(_loaded))]
+    return tagger
+
+
+def require_loadable(project: Project) -> TrainedModel:
+    """The live model. If it no longer loads, another is trained to replace it."""
+    assert project.live_model is not None
+    try:
+        tagger_of(project.live_model)
+    except TaggerError as error:
+        if isinstance(error, DamagedModel):
+            still_live = Project.objects.filter(pk=project.pk, live_model=project.live_model)
+            still_live.update(live_model_pinned=False)
+        request_training(project)
+        raise
+    return project.live_model
+
+
+def release_idle() -> None:
+    """Give back the memory of models that nobody has used for a while, and of their encoders."""
+    since = time.monotonic() - settings.IDLE_SECONDS
+    with _loaded_lock:
+        idle = [path for path, (_, used) in _loaded.items() if used < since]
+        for path in idle:
+            del _loaded[path]
+    if idle:
+        _check_predictions.cache_clear()
+        forget_unused_encoders()
+        return_memory()
 
 
 def predictor(model: TrainedModel, labels: Labels) -> Predictor:
@@ -83,8 +127,7 @@ def _renamed(found: list[Prediction], model: TrainedModel, labels: Labels) -> li
 @app.task(name="tag")
 def tag(project_id: int, texts: list[str]) -> list[list[dict[str, Any]]]:
     project = Project.objects.get(pk=project_id)
-    model = project.live_model
-    assert model is not None
+    model = require_loadable(project)
     found = tagger_of(model).predict([documents.Sentence(text) for text in texts], remember=False)
     return [[s.as_dict() for s in one.spans] for one in _renamed(found, model, Labels(project))]
 

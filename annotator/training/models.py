@@ -6,6 +6,7 @@ from django.db import models
 from annotator.jobs.models import Job
 from annotator.labelling.models import Sentence
 from annotator.projects.models import Project
+from annotator.storage import fetched
 from tagger.models.recipes import FEATURES, Recipe, recipe_named
 
 
@@ -47,6 +48,12 @@ class TrainedModel(models.Model):
     @property
     def path(self) -> Path:
         return settings.DATA_DIR / "models" / self.folder
+
+    def files(self) -> Path:
+        """Its path, with all that it takes to load it on this machine."""
+        if self.tuned_by:
+            self.tuned_by.files()
+        return fetched(self.path) if self.folder else self.path
 
     @property
     def interval(self) -> list[float] | None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
+from django.conf import settings
 from django.db import transaction
 
 from annotator.accounts.models import User
@@ -20,6 +21,7 @@ from annotator.projects.models import Project, Role
 from annotator.training.models import TrainedModel
 from tagger.errors import TaggerError
 from tagger.messages import Message
+from tagger.models.hub import encoder_for
 from tagger.models.recipes import RECIPES, recipe_named
 from tagger.text.predictions import CAUTION_LEVELS
 
@@ -40,11 +42,18 @@ def request_training(project: Project) -> None:
 
 def request_suggestions(project: Project) -> None:
     """Have the window refilled, unless that has already failed with this model."""
-    if project.live_model is not None:
-        last = last_finished(project, Job.Kind.SUGGEST)
-        failed = last is not None and last.state == Job.State.FAILED
-        if not (last and failed and last.created_at > project.live_model.created_at):
-            request_job(project, Job.Kind.SUGGEST)
+    if project.live_model is not None and not failed_suggesting(project):
+        request_job(project, Job.Kind.SUGGEST)
+
+
+def failed_suggesting(project: Project) -> Job | None:
+    last, live = last_finished(project, Job.Kind.SUGGEST), project.live_model
+    failed = last and live and last.state == Job.State.FAILED and last.created_at > live.created_at
+    return last if failed else None
+
+
+def encoder_name(project: Project, recipe: str) -> str:
+    return settings.ENCODER or encoder_for(project.language, recipe_named(recipe))
 
 
 def start_training(user: User, project: Project, kind: Training = "round") -> Job:

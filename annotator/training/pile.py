@@ -1,15 +1,16 @@
 """Tagging every sentence that has no gold, into files of their own. Nothing here becomes gold."""
 
-import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 
 from annotator.exchange.loading import Loader, id_batches
+from annotator.jobs.models import Job
 from annotator.jobs.runs import Run
 from annotator.labelling.models import Sentence
 from annotator.labelling.queries import published_among, published_sentences, tally
 from annotator.projects.labels import Labels
+from annotator.storage import discard, publish
 from annotator.training.downloads import predictions_folder
 from annotator.training.live import predictor
 from annotator.training.models import TrainedModel
@@ -24,7 +25,7 @@ def run_tagging(run: Run) -> Message:
     project, model = run.job.project, run.job.project.live_model
     assert model is not None
     folder, done = predictions_folder(run.job), 0
-    shutil.rmtree(folder, ignore_errors=True)  # left by an attempt that died
+    discard(folder)  # left by an attempt that died
     folder.mkdir(parents=True)
     stem = f"{project.slug}-predictions-model-{model.version}"
     try:
@@ -34,13 +35,14 @@ def run_tagging(run: Run) -> Message:
                 for name, file in files.items():
                     file.write(written(batch, name, two_columns=True))
                 done += sum(len(document.sentences) for document in batch)
+        publish(folder)
         with run.publishing():
-            earlier = [path for path in folder.parent.iterdir() if path != folder]
+            earlier = list(project.jobs.filter(kind=Job.Kind.PILE, pk__lt=run.job.pk))
     except BaseException:
-        shutil.rmtree(folder)
+        discard(folder)
         raise
-    for path in earlier:
-        shutil.rmtree(path, ignore_errors=True)
+    for job in earlier:
+        discard(predictions_folder(job))
     return Plural(
         "Model {version} tagged {count} sentence that had no gold.",
         "Model {version} tagged {count} sentences that had no gold.",

@@ -100,5 +100,5 @@ def _learn(run: Run, training: Sequence[Sentence], labels: Labels, basis: Basis)
     tagger = basis.train(sentences, project, lexicon, run.progress)
     if basis.tuner and not basis.start:
         # A tuned encoder has seen all the folds, so they would flatter the model.
-        return replace(tagger, calibration=read_config(basis.tuner.path).calibration)
+        return replace(tagger, calibration=read_config(basis.tuner.files()).calibration)
     return tagger

@@ -98,14 +98,15 @@ def _source(run: Run) -> Iterator[tuple[Tagger, dict[str, str | None], str, str]
         return
     upload = ImportFile.model_validate(run.job.parameters["upload"])
     try:
-        with TemporaryDirectory(dir=upload.path.parent) as name:
-            file = File(upload.name, upload.path.stat().st_size, lambda: upload.path.open("rb"))
+        path = upload.fetched()
+        with TemporaryDirectory(dir=path.parent) as name:
+            file = File(upload.name, path.stat().st_size, lambda: path.open("rb"))
             unpack_model(file, folder := Path(name))
             encoder = _encoder_of(folder, upload.name)
             tagger = load(folder, progress=run.progress)
             yield tagger, {name: name for name in tagger.labels}, upload.name, encoder
     finally:
-        if not run.is_superseded():
+        if run.is_last_attempt():
             remove_uploads([upload])
 
 

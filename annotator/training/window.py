@@ -13,10 +13,8 @@ from annotator.labelling.queries import for_tagger, free_sentences, outdated_sen
 from annotator.projects.access import lock_project
 from annotator.projects.labels import Labels
 from annotator.projects.models import Project
-from annotator.training.live import predictor, tagger_of
+from annotator.training.live import predictor, require_loadable
 from annotator.training.models import Prediction, TrainedModel
-from annotator.training.operations import request_training
-from tagger.errors import TaggerError
 from tagger.learning.selection import MAX_INTAKE, WINDOW_SIZE, intake, worths
 from tagger.messages import Message, Paragraph
 from tagger.text import predictions
@@ -29,12 +27,7 @@ _ONLY_WHEN_DRAWN = -1.0
 def run_suggesting(run: Run) -> Message:
     project = run.job.project
     if project.live_model is not None:
-        try:
-            tagger_of(project.live_model)
-        except TaggerError:
-            request_training(project)  # the live model no longer loads, so replace it
-            raise
-        window = decode_window(run, project.live_model, moving=True)
+        window = decode_window(run, require_loadable(project), moving=True)
         with run.publishing():
             # A thorough run may have put its own model live meanwhile.
             if lock_project(project).live_model_id == project.live_model_id:

@@ -22,10 +22,10 @@ from tagger.models.encoder import load_encoder
 from tagger.models.hub import encoder_for
 from tagger.models.inputs import Inputs
 from tagger.models.network import Network
-from tagger.models.recipes import QUICK, Recipe, recipe_named
+from tagger.models.recipes import FROM_ENCODER, QUICK, Recipe, recipe_named
 from tagger.models.sources import Sources, usable_columns
 from tagger.models.tagger import Lessons, Tagger
-from tagger.models.word_vectors import FROM_ENCODER, derive_vectors, read_vectors
+from tagger.models.word_vectors import derive_vectors, read_vectors
 from tagger.progress import Progress, unreported
 from tagger.scoring.calibration import Calibration, outcomes
 from tagger.text.documents import Sentence

@@ -1,5 +1,8 @@
 """Where a model runs, and in what precision."""
 
+import ctypes
+import gc
+import platform
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import TypeVar
@@ -42,6 +45,14 @@ def mixed_precision(device: torch.device, enabled: bool) -> AbstractContextManag
     if enabled and encoder_precision(device) == torch.bfloat16:
         return torch.autocast(device.type, torch.bfloat16)
     return nullcontext()
+
+
+def return_memory() -> None:
+    """Both allocators keep what has been freed, unless they are told to give it back."""
+    gc.collect()
+    torch.cuda.empty_cache()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def in_parts(

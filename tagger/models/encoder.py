@@ -6,6 +6,7 @@ from hashlib import blake2b
 from pathlib import Path
 from threading import Lock
 from uuid import uuid4
+from weakref import WeakValueDictionary
 
 import numpy as np
 import torch
@@ -31,6 +32,7 @@ _PIECES_PER_GPU_BATCH = 16384
 _SENTENCES_AT_ONCE = 2000
 
 _loading_lock = Lock()
+_in_use = WeakValueDictionary[object, "Encoder"]()
 
 
 class Encoder:
@@ -168,7 +170,13 @@ def _loaded(
     name: str, folder: Path, device: torch.device, depth: int | None, modified: int
 ) -> Encoder:
     """`modified` tells a folder from the one that it has replaced."""
-    return Encoder(name, folder, device, depth)
+    key = name, folder, device, depth, modified
+    encoder = _in_use[key] = _in_use.get(key) or Encoder(name, folder, device, depth)
+    return encoder
+
+
+def forget_unused_encoders() -> None:
+    _loaded.cache_clear()
 
 
 def _batches(windows: Sequence[Window], size: int) -> Iterator[list[Window]]:

@@ -1,6 +1,6 @@
 """What a model's folder holds, read without torch."""
 
-from hashlib import sha256
+from hashlib import file_digest, sha256
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
@@ -36,6 +36,12 @@ class Config(_Versioned):
     calibration: Calibration
     trained_on: int
     afresh_on: int
+    checksums: dict[str, str] = {}
+    """Of the weights, by file: with a few bytes changed they would load, and tag wrongly."""
+
+
+class DamagedModel(TaggerError):
+    """Its files are there, but are not what was saved."""
 
 
 def read_config(folder: Path) -> Config:
@@ -60,9 +66,23 @@ def encoder_of(folder: Path, config: Config) -> str | None:
     return str(folder / str(config.encoder)) if relative else config.encoder
 
 
-def damaged(folder: Path, error: Exception) -> TaggerError:
+def checksums_of(folder: Path) -> dict[str, str]:
+    sums = {}
+    for name in (WEIGHTS, f"{OWN_ENCODER}/{WEIGHTS}"):
+        if (folder / name).is_file():
+            with (folder / name).open("rb") as file:
+                sums[name] = file_digest(file, sha256).hexdigest()
+    return sums
+
+
+def check_weights(folder: Path, config: Config) -> None:
+    if changed := config.checksums.items() - checksums_of(folder).items():
+        raise damaged(folder, f"{min(changed)[0]} has changed")
+
+
+def damaged(folder: Path, error: Exception | str) -> DamagedModel:
     reason = str(error).partition("\n")[0]
-    return TaggerError(
+    return DamagedModel(
         "The model in {folder} is damaged ({reason}). Train it again.", folder=folder, reason=reason
     )
 

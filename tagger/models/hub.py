@@ -4,7 +4,7 @@ import io
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import hf_hub_download, snapshot_download, try_to_load_from_cache
+import huggingface_hub as hub  # it loads each name when that is first used
 from tqdm import tqdm
 
 from tagger.errors import TaggerError
@@ -39,7 +39,7 @@ def find_encoder(name: str) -> Path | None:
     if Path(name).is_dir():
         return Path(name)
     try:
-        weights = try_to_load_from_cache(name, _WEIGHTS)
+        weights = hub.try_to_load_from_cache(name, _WEIGHTS)
     except ValueError:
         return None  # not a hub name, so a folder that is missing
     return Path(weights).parent if isinstance(weights, str) else None
@@ -72,8 +72,10 @@ def fetch_encoder(name: str, progress: Progress = unreported) -> Path:
 
     try:
         # The weights come last, so that finding them means that the rest is there.
-        small = snapshot_download(name, allow_patterns=_SMALL_FILES, ignore_patterns=["*/*"])
-        weights = hf_hub_download(name, _WEIGHTS, revision=Path(str(small)).name, tqdm_class=Bar)
+        small = hub.snapshot_download(name, allow_patterns=_SMALL_FILES, ignore_patterns=["*/*"])
+        weights = hub.hf_hub_download(
+            name, _WEIGHTS, revision=Path(str(small)).name, tqdm_class=Bar
+        )
     except Exception as error:  # the hub's client has no one base class for its failures
         reason = str(error).strip().partition("\n")[0] or type(error).__name__
         raise TaggerError(

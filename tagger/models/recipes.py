@@ -7,6 +7,9 @@ from typing import Literal
 from tagger.errors import TaggerError
 from tagger.messages import Message
 
+FROM_ENCODER = "encoder"
+"""Given for a file of word vectors, it has them derived from the pretrained encoder."""
+
 
 @dataclass(frozen=True)
 class Schedule:

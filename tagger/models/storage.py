@@ -24,6 +24,8 @@ from tagger.models.folder import (
     WEIGHTS,
     Config,
     check_destination,
+    check_weights,
+    checksums_of,
     damaged,
     encoder_of,
     read_config,
@@ -66,7 +68,6 @@ def save(tagger: Tagger, folder: Path, share_encoder: bool = False) -> None:
     draft, previous = (folder.with_name(f".{uuid4().hex}") for _ in range(2))
     draft.mkdir(parents=True)
     try:
-        (draft / CONFIG).write_text(config.model_dump_json(indent=2) + "\n", encoding="utf-8")
         if sources.lexicon:
             (draft / LEXICON).write_bytes(_ENTRIES.dump_json(sources.lexicon.entries))
         if sources.vectors:
@@ -75,6 +76,8 @@ def save(tagger: Tagger, folder: Path, share_encoder: bool = False) -> None:
         save_file(weights, draft / WEIGHTS)
         if encoder and address == f"./{OWN_ENCODER}":
             encoder.save(draft / OWN_ENCODER)
+        config.checksums = checksums_of(draft)
+        (draft / CONFIG).write_text(config.model_dump_json(indent=2) + "\n", encoding="utf-8")
         if folder.exists():
             folder.rename(previous)
         draft.rename(folder)
@@ -99,6 +102,7 @@ def load(
 ) -> Tagger:
     folder, target = Path(folder), choose_device(device)
     config = read_config(folder)
+    check_weights(folder, config)
     recipe = replace(recipe_named(config.recipe), encoder_depth=config.encoder_depth)
     name = encoder_of(folder, config)
     encoder = load_encoder(name, target, recipe.encoder_depth, progress) if name else None

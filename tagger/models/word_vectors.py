@@ -14,7 +14,6 @@ from torch.nn.functional import embedding_bag, normalize
 from tagger.errors import TaggerError
 from tagger.models.encoder import Encoder
 
-FROM_ENCODER = "encoder"
 MOST_WORDS = 500_000
 
 _DERIVED_WIDTH = 256

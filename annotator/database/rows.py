@@ -1,4 +1,4 @@
-"""Inserting many rows. `bulk_create` spends ten times as long on each as the database does."""
+"""Writing rows. `bulk_create` and `save` spend ten times as long on each as the database does."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -40,6 +40,19 @@ def insert_rows(
             cursor.execute(f"{head} VALUES {', '.join([places] * len(some))} RETURNING id", values)
             ids += sorted(pk for (pk,) in cursor.fetchall())
     return ids
+
+
+def save_fields(row: Model, *names: str) -> None:
+    """Like `save(update_fields=names)`, for plain values."""
+    quote, meta = connection.ops.quote_name, row._meta
+    fields = [field for field in meta.concrete_fields if field.name in names]
+    assert len(fields) == len(names)
+    changes = ", ".join(f"{quote(str(field.column))} = %s" for field in fields)
+    values = [field.get_db_prep_save(getattr(row, field.attname), connection) for field in fields]
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"UPDATE {quote(meta.db_table)} SET {changes} WHERE id = %s", [*values, row.pk]
+        )
 
 
 def as_json(value: object) -> str | None:

@@ -1,0 +1,1 @@
+"""Quicker ways to the database, for bulk work and for what every save does."""
