@@ -12,7 +12,7 @@ from tagger.formats.options import ReadOptions
 from tagger.formats.report import Report
 from tagger.formats.source import File
 from tagger.formats.writing import written
-from tagger.text.documents import Document, in_context
+from tagger.text.documents import Document, Sentence, in_context
 
 FOLDER = Path(os.environ.get("SPANLOOP_CORPORA", Path(__file__).parents[2] / "shared" / "corpora"))
 NAMES = ["conll2003", "wnut17", "ncbi", "resume", "weibo"]
@@ -52,3 +52,7 @@ def documents_in(content, name="file", report=None, **options):
 
 def as_text(sentences, format="jsonl", **options):
     return written([Document("", sentences)], format, **options).decode()
+
+
+def as_pile(sentences, format="jsonl"):
+    return as_text([Sentence(one.text) for one in sentences], format)

@@ -5,20 +5,18 @@ Spanloop runs only its file worker, since the peers train nothing.
 """
 
 import argparse
-import re
 import tempfile
 import time
 import warnings
 from contextlib import contextmanager
 from itertools import count, cycle, islice
-from pathlib import Path
 from statistics import median, quantiles
 from threading import Event, Thread
 from timeit import repeat
 
 import tagger
 from benchmarks import corpora
-from benchmarks.installation import Installation, wait_for
+from benchmarks.installation import Installation, megabytes, wait_for
 from benchmarks.peers import Doccano, LabelStudio
 from benchmarks.table import print_header, print_row
 from tagger import Sentence, Span
@@ -60,8 +58,7 @@ class Spanloop:
         self.client.get(f"/projects/{project}/sentences", params={"q": text, "total": True})
 
     def peak_megabytes(self):
-        states = (Path(f"/proc/{process.pid}/status").read_text() for process in self.processes)
-        return [int(re.search(r"VmHWM:\s*(\d+)", state)[1]) >> 10 for state in states]
+        return [megabytes(process.pid) for process in self.processes]
 
 
 @contextmanager

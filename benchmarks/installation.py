@@ -14,19 +14,24 @@ import httpx
 SPANLOOP = Path(sys.executable).with_name("spanloop")
 
 
-def wait_for(condition, seconds=120):
+def wait_for(condition, seconds=120, every=0.05):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"Still false after {seconds} s: {condition}")
-        time.sleep(0.05)
+        time.sleep(every)
     return result
+
+
+def megabytes(pid, field="VmHWM"):
+    """A process's peak memory or, with VmRSS, its present. It reads Linux's /proc."""
+    return int(re.search(rf"{field}:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) >> 10
 
 
 class Installation:
     def __init__(self, folder, program=SPANLOOP, **environment):
         self.folder, self.program = Path(folder), program
-        self.data = self.folder / "data"
+        self.data = Path(environment.get("SPANLOOP_DATA_DIR", self.folder / "data"))
         self.log = self.folder / "log.txt"
         inherited = {k: v for k, v in os.environ.items() if not k.startswith("SPANLOOP_")}
         self.environment = inherited | {"SPANLOOP_DATA_DIR": str(self.data)} | environment

@@ -5,28 +5,25 @@ The gold is conll2003, all three splits, and each timed round has 25 new sentenc
 
 import argparse
 import random
-import re
 import sqlite3
 from contextlib import closing
 from datetime import datetime
-from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
 from benchmarks import corpora, vectors
 from benchmarks.corpora import as_text
-from benchmarks.installation import Installation, settled
+from benchmarks.installation import Installation, megabytes, settled
 from benchmarks.selection import ROUND
+from benchmarks.servers import family_of
 from benchmarks.table import print_header, print_row
 
 ROUNDS = 5
 
 
 def peak_megabytes(server):
-    """The most that any of the server's workers has held. It reads Linux's /proc."""
-    children = [p.read_text() for p in Path(f"/proc/{server.pid}/task").glob("*/children")]
-    reports = [Path(f"/proc/{pid}/status").read_text() for pid in " ".join(children).split()]
-    return max(int(re.search(r"VmHWM:\s+(\d+)", report)[1]) for report in reports) // 1024
+    """The most that any of the server's workers has held."""
+    return max(map(megabytes, family_of(server.pid)[1:]))
 
 
 def measure(size, sentences):

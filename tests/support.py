@@ -3,8 +3,6 @@
 import os
 import random
 import re
-import shutil
-import socket
 import string
 from dataclasses import replace
 from pathlib import Path
@@ -12,12 +10,13 @@ from pathlib import Path
 import pytest
 
 from benchmarks.corpora import as_text, documents_in
+from benchmarks.servers import find_program, free_port
 from tagger.models.recipes import RECIPES
 from tagger.text.documents import Sentence
 from tagger.text.spans import Span
 from tagger.text.tasks import token_labels
 
-__all__ = ["as_text", "documents_in"]  # shared with the benchmarks
+__all__ = ["as_text", "documents_in", "free_port"]  # shared with the benchmarks
 
 ROOT = Path(__file__).parents[1]
 
@@ -127,13 +126,6 @@ def public_file(name):
 
 def program(*names):
     """A program that the tests drive. Under CI, its absence is a failure."""
-    folders = [os.environ["PATH"], *map(str, Path("/usr/lib/postgresql").glob("*/bin"))]
-    for name in names:
-        if found := shutil.which(name, path=os.pathsep.join(folders)):
-            return found
+    if found := find_program(*names):
+        return found
     return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not installed")
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]

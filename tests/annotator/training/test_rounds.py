@@ -131,7 +131,7 @@ def test_the_gate_does_not_stand_against_a_choice_of_compact(
 
 def test_a_live_model_whose_files_are_gone_is_replaced(project, trained, upload, work):
     shutil.rmtree(project.live_model.path)
-    live._load.cache_clear()
+    live._loaded.clear()
     upload(corpus(3, first=100), mode="text")
     work()
     assert project.live_model.version == 2

@@ -30,7 +30,7 @@ def f1(model, gold):
 def test_each_recipe_learns(recipe, language, encoder):
     model = tagger.train(corpus(60, language), recipe, encoder=encoder)
     assert model.language == language
-    assert f1(model, corpus(30, language, first=500)) > 0.9
+    assert f1(model, corpus(30, language, first=500)) > 0.95
 
 
 def test_a_thorough_model_carries_its_tuned_encoder(encoder, tmp_path):
