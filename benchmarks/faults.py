@@ -121,9 +121,11 @@ class Trial:
         return "other"
 
     def kill(self, times):
-        """Each process at each moment, in a random order."""
-        pairs = [(name, moment) for name in self.running.victims() for moment in MOMENTS]
-        for name, moment in islice(cycle(self.random.sample(pairs, len(pairs))), times):
+        """Each process in turn, and in time each at every moment."""
+        victims = self.running.victims()
+        moments = {name: cycle(self.random.sample(MOMENTS, len(MOMENTS))) for name in victims}
+        for name in islice(cycle(self.random.sample(victims, len(victims))), times):
+            moment = next(moments[name])
             self.counts[f"kills mid-{self.reach(moment)}"] += 1
             time.sleep(self.random.uniform(0, 0.3 if moment in ("import", "training") else 0.01))
             self.running.kill(name)

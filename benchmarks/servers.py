@@ -5,15 +5,19 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
 import tempfile
 from contextlib import contextmanager, suppress
 from pathlib import Path
+
+import boto3
 
 from benchmarks.installation import wait_for
 
 
 def find_program(*names):
-    folders = [os.environ["PATH"], *map(str, Path("/usr/lib/postgresql").glob("*/bin"))]
+    folders = [os.environ["PATH"], f"{sys.prefix}/servers/bin"]
+    folders += map(str, Path("/usr/lib/postgresql").glob("*/bin"))
     return next(filter(None, (shutil.which(n, path=os.pathsep.join(folders)) for n in names)), None)
 
 
@@ -100,3 +104,27 @@ def redis():
         url = f"redis://127.0.0.1:{port}/0"
         with Server(start, "Ready to accept", Path(folder, "log"), url, cwd=folder) as server:
             yield server
+
+
+@contextmanager
+def s3(bucket):
+    """SeaweedFS. It yields the settings that reach it."""
+    ports = {
+        f"{part}.port{kind}": free_port()
+        for part in ("master", "volume", "filer", "s3")
+        for kind in ("", ".grpc")
+    }
+    keys = {"AWS_ACCESS_KEY_ID": "spanloop", "AWS_SECRET_ACCESS_KEY": "a throwaway key"}
+    url = f"http://127.0.0.1:{ports['s3.port']}"
+    with tempfile.TemporaryDirectory() as folder:
+        start = [find_program("weed"), "server", "-s3", f"-dir={folder}", "-ip=127.0.0.1"]
+        start += ["-s3.port.iceberg=0", "-master.telemetry=false", "-volume.preStopSeconds=0"]
+        start += [f"-{name}={port}" for name, port in ports.items()]
+        server = Server(start, "Start Seaweed S3 API", Path(folder, "log"), cwd=folder, env=keys)
+        server.start()
+        try:
+            access = {name.lower(): key for name, key in keys.items()}
+            boto3.client("s3", endpoint_url=url, **access).create_bucket(Bucket=bucket)
+            yield keys | {"AWS_ENDPOINT_URL": url}
+        finally:
+            server.kill()

@@ -16,6 +16,8 @@ _SMALL_ENGLISH = "distilbert/distilroberta-base"
 _MULTILINGUAL = "FacebookAI/xlm-roberta-base"
 DEFAULT_ENCODERS = (*_BY_LANGUAGE.values(), _SMALL_ENGLISH, _MULTILINGUAL)
 
+_DAY_SECONDS = 24 * 3600
+
 # Safetensors only: other weight files are pickles, which can run code.
 _WEIGHTS = "model.safetensors"
 _SMALL_FILES = ["*config.json", "*token*.json", "vocab.*", "merges.txt", "*.model"]
@@ -60,6 +62,8 @@ def fetch_encoder(name: str, progress: Progress = unreported) -> Path:
         progress("Downloading the encoder", share)
 
     report(0.0)
+    # People behind a mirror set it to years, which overflows as the hub's client connects.
+    hub.constants.HF_HUB_ETAG_TIMEOUT = min(hub.constants.HF_HUB_ETAG_TIMEOUT, _DAY_SECONDS)
 
     class Bar(tqdm):  # type: ignore[type-arg]
         def __init__(self, **options: Any) -> None:

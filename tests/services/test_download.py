@@ -56,6 +56,7 @@ def test_a_features_only_model_serves_until_the_encoder_has_arrived(tmp_path, hu
         HF_HOME=str(tmp_path / "hub"),
         HF_HUB_OFFLINE="0",
         HF_HUB_DOWNLOAD_TIMEOUT="120",
+        HF_HUB_ETAG_TIMEOUT="1500000000",  # as behind some mirrors
     )
     (tmp_path / "gold.jsonl").write_text(as_jsonl(corpus(40)))
     site.run("import", "news", "gold.jsonl")

@@ -1,15 +1,17 @@
 from datetime import timedelta
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import OperationalError
 from django.utils import timezone
 
+from annotator.exchange import importing
 from annotator.jobs import operations
 from annotator.jobs.heartbeat import MAX_ATTEMPTS, beat, sweep
 from annotator.jobs.operations import request_job
 from annotator.jobs.runs import Run, Stopped, claim
-from annotator.models import Job, Worker
-from tests.support import corpus
+from annotator.models import Job, Revision, Worker
+from tests.support import as_jsonl, corpus
 
 
 def start(job):
@@ -84,3 +86,34 @@ def test_with_no_worker_and_no_broker_the_page_says_so_and_labelling_goes_on(
         ann.label(gold, 12)
     assert (len(wake_ups), ann.project()["done"]) == (1, 12)
     assert "worker is down" in ann.project()["notices"][0]["text"]
+
+
+def test_an_import_that_meets_an_outage_keeps_its_upload_and_is_tried_again(
+    admin, work, monkeypatch
+):
+    publish, faults = importing._publish, [OperationalError("gone")]
+
+    def publish_after_a_fault(*arguments):
+        if faults:
+            raise faults.pop()
+        return publish(*arguments)
+
+    monkeypatch.setattr(importing, "_publish", publish_after_a_fault)
+    file = SimpleUploadedFile("a.jsonl", as_jsonl(corpus(5)).encode())
+    job = admin.client.post("/api/projects/news/imports", {"files": file}).json()
+    work(["files"])
+    assert admin.project()["sentences"] == 0
+    sweep()
+    work(["files"])
+    assert (admin.get(f"jobs/{job['id']}")["state"], admin.project()["sentences"]) == ("done", 5)
+
+
+def test_a_save_during_an_outage_is_asked_to_come_again(ann, upload, monkeypatch):
+    def refuse(*_):
+        raise OperationalError("database or disk is full")
+
+    upload(corpus(2), mode="text")
+    (sentence,) = ann.next()
+    monkeypatch.setattr("annotator.labelling.answers.refresh_gold", refuse)
+    assert ann.save(sentence).status_code == 503
+    assert not Revision.objects.exists()

@@ -1,4 +1,5 @@
 import shutil
+import weakref
 
 import pytest
 
@@ -135,6 +136,16 @@ def test_a_live_model_whose_files_are_gone_is_replaced(project, trained, upload,
     upload(corpus(3, first=100), mode="text")
     work()
     assert project.live_model.version == 2
+
+
+def test_an_idle_model_leaves_memory_and_comes_back_when_asked(project, trained, settings):
+    held = weakref.ref(live.tagger_of(project.live_model))
+    live.release_idle()
+    assert held() is not None
+    settings.IDLE_SECONDS = 0
+    live.release_idle()
+    assert held() is None
+    assert live.tag(project.pk, ["Omar moved to Oslo after 3 years."])[0]
 
 
 def test_without_its_encoder_a_features_only_model_serves(admin, upload, work, settings, encoder):
