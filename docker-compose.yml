@@ -7,6 +7,7 @@ x-spanloop: &spanloop
     SPANLOOP_DATABASE_URL: postgres://spanloop:${POSTGRES_PASSWORD:?Set it in .env, with letters and digits only}@postgres/spanloop
     SPANLOOP_BROKER_URL: redis://redis/0
     SPANLOOP_URL: ${SPANLOOP_URL:-}
+    SPANLOOP_WEB_PROCESSES: ${SPANLOOP_WEB_PROCESSES:-2}
   env_file: [{path: .env, required: false}]
   volumes:
     - data:/data
@@ -38,6 +39,8 @@ services:
   postgres:
     image: postgres:17
     restart: unless-stopped
+    # A web process holds 8 connections, and a worker about 10.
+    command: [postgres, -c, max_connections=300]
     environment:
       POSTGRES_USER: spanloop
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD}

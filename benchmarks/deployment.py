@@ -80,7 +80,7 @@ def _mount(*arguments):
 
 
 @contextmanager
-def deployment(team, **settings):
+def deployment(team):
     """Where it may mount one, which takes root, its data is on a disk that can be made full."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory()))
@@ -88,7 +88,7 @@ def deployment(team, **settings):
         (disk := folder / "disk").mkdir()
         if is_mounted := _mount("-t", "tmpfs", "-o", "size=4g", "tmpfs", disk):
             stack.callback(subprocess.run, ["umount", "--lazy", disk])
-        parts = {}
+        parts, settings = {}, {"SPANLOOP_DATABASE_URL": ""}
         if team:
             parts["PostgreSQL"] = stack.enter_context(servers.postgresql(parent=disk))
             parts["Redis"] = stack.enter_context(servers.redis())

@@ -29,12 +29,15 @@ def megabytes(pid, field="VmHWM"):
 
 
 class Installation:
+    usual_settings = dict  # the tests on PostgreSQL put in what makes a new database
+
     def __init__(self, folder, program=SPANLOOP, **environment):
         self.folder, self.program = Path(folder), program
         self.data = Path(environment.get("SPANLOOP_DATA_DIR", self.folder / "data"))
         self.log = self.folder / "log.txt"
         inherited = {k: v for k, v in os.environ.items() if not k.startswith("SPANLOOP_")}
-        self.environment = inherited | {"SPANLOOP_DATA_DIR": str(self.data)} | environment
+        own = {"SPANLOOP_DATA_DIR": str(self.data)} | Installation.usual_settings()
+        self.environment = inherited | own | environment
         self.address = self.setup_link = None
 
     def run(self, *arguments, input="", check=True):

@@ -45,9 +45,9 @@ class Site:
 
 
 @contextmanager
-def spanloop(sentences, team, processes=1):
+def spanloop(sentences, team, processes=1, **settings):
     with ExitStack() as stack:
-        settings = {"SPANLOOP_CACHE_DIR": str(vectors.FOLDER)}
+        settings["SPANLOOP_CACHE_DIR"] = str(vectors.FOLDER)
         if team:
             settings["SPANLOOP_DATABASE_URL"] = stack.enter_context(servers.postgresql()).url
             settings["SPANLOOP_BROKER_URL"] = stack.enter_context(servers.redis()).url
@@ -135,7 +135,27 @@ def crowd(options):
             print_row(f"200 people, every 3 s: {step}", *together(people, step, 45, every=3))
 
 
-PARTS = {"peers": beside_peers, "scale": at_scale, "crowd": crowd}
+def memory(options):
+    """One new sentence a round."""
+    print_header("memory, MB", "web", "worker")
+    sentences = workload(1000, "conll2003")
+    with spanloop(sentences, False, SPANLOOP_IDLE_SECONDS="30") as ours, ours.working() as worker:
+        (person,) = ours.annotators(1)
+        person.take()
+
+        def print_memory(when):
+            print_row(when, *(megabytes(one.pid, "VmRSS") for one in (ours.server, worker)))
+
+        for number in range(1, 201):
+            person.save_and_next()
+            settled(ours.admin, "news")
+            if number in (10, 50, 100, 150, 200):
+                print_memory(f"after {number} rounds")
+        time.sleep(50)
+        print_memory("idle")
+
+
+PARTS = {"peers": beside_peers, "scale": at_scale, "crowd": crowd, "memory": memory}
 
 
 def main():

@@ -1,9 +1,12 @@
 import os
 import sys
+from uuid import uuid4
 
+import psycopg
 import pytest
 from hypothesis import settings
 
+from benchmarks.installation import Installation
 from tests.support import build_encoder
 
 settings.register_profile(
@@ -13,6 +16,18 @@ settings.load_profile("seeded")
 
 # Tests build their own encoder, or serve one from a mock hub.
 os.environ["HF_HUB_OFFLINE"] = "1"
+
+
+def new_database():
+    url, name = os.environ["SPANLOOP_DATABASE_URL"], f"site_{uuid4().hex}"
+    with psycopg.connect(url, autocommit=True) as server:
+        server.execute(f"CREATE DATABASE {name}")
+    own_url = f"{url.rpartition('/')[0]}/{name}"
+    return {"SPANLOOP_DATABASE_URL": own_url, "SPANLOOP_URL": os.environ["SPANLOOP_URL"]}
+
+
+if "SPANLOOP_DATABASE_URL" in os.environ:
+    Installation.usual_settings = new_database
 
 
 @pytest.fixture(autouse=True)

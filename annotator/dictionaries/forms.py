@@ -11,7 +11,7 @@ _PLACEHOLDER = 'New York\n/[A-Z]\\w+ville/\n[{"LOWER": "lake"}, {"IS_TITLE": tru
 
 class DictionaryForm(forms.Form):
     name = forms.CharField(label=_("Name"), max_length=100, required=False)
-    label = forms.ChoiceField(label=_("Label"))
+    label = forms.ChoiceField()  # for its place in the order
     lines = forms.CharField(
         label=_("Phrases and rules, one on each line"),
         required=False,

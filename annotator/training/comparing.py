@@ -12,7 +12,7 @@ from annotator.projects.labels import Labels
 from annotator.training.checking import load_check_set
 from annotator.training.gold import training_in_context
 from annotator.training.models import Comparison
-from annotator.training.operations import encoder_name
+from annotator.training.operations import TOO_FEW_TO_COMPARE, encoder_name
 from tagger.errors import TaggerError
 from tagger.learning.comparing import measure
 from tagger.messages import Message, Plural
@@ -24,9 +24,7 @@ def run_comparison(run: Run) -> Message:
     labels = Labels(project)
     training, check = training_in_context(project, labels), load_check_set(project, labels)
     if not any(sentence.spans for sentence in check.gold):
-        raise TaggerError(
-            "Comparing takes labels both in the check set and outside it. Label more."
-        )
+        raise TaggerError(TOO_FEW_TO_COMPARE)
     test, lexicon = in_context(check.rows, labels), lexicon_of(project, labels)
     comparison = Comparison(job=run.job, trained_on=len(training), checked_on=len(test))
 

@@ -31,6 +31,9 @@ NO_ENTITIES = Message("There are no entities to learn from yet. Label at least o
 Training = Literal["round", "afresh", "thorough", "final"]
 
 NO_MODEL = Message("This project has no model yet. Label some sentences first.")
+TOO_FEW_TO_COMPARE = Message(
+    "Comparing takes labels both in the check set and outside it. Label more."
+)
 
 
 def request_training(project: Project) -> None:
@@ -80,7 +83,7 @@ def start_comparison(user: User, project: Project, recipes: Sequence[str]) -> Jo
         raise TaggerError("Choose at least one recipe.")
     marked = gold_sentences(project).exclude(gold=[])
     if not all(marked.filter(in_check_set=side).exists() for side in (True, False)):
-        raise Conflict("Comparing takes labels both in the check set and outside it. Label more.")
+        raise Conflict(TOO_FEW_TO_COMPARE)
     if active_jobs(project).filter(kind=Job.Kind.COMPARE).exists():
         raise Conflict("A comparison is under way. Wait for it, or cancel it.")
     return request_job(project, Job.Kind.COMPARE, user, recipes=names)

@@ -12,18 +12,14 @@ from annotator.exchange.uploads import store_uploads
 from annotator.jobs.models import Job
 from annotator.jobs.operations import active_jobs, request_job
 from annotator.labelling.queries import gold_sentences
-from annotator.projects.access import lock_project, require_role
+from annotator.projects.access import lock_project, require_role, visible_projects
 from annotator.projects.models import Project, Role
 from annotator.training.operations import NO_MODEL, retire_live
 
 
 def source_projects(user: User, project: Project) -> QuerySet[Project]:
     """A model holds traces of its texts, so only their manager may take it elsewhere."""
-    others = (
-        Project.objects.filter(live_model__isnull=False, deleted_at=None)
-        .exclude(pk=project.pk)
-        .order_by("name")
-    )
+    others = visible_projects(user).exclude(pk=project.pk).exclude(live_model=None).order_by("name")
     if user.is_superuser:
         return others
     return others.filter(memberships__user=user, memberships__role__gte=Role.MANAGER)

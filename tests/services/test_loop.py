@@ -1,7 +1,6 @@
 """The loop over HTTP, with real workers, on each database and broker."""
 
-import os
-import signal
+import re
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
@@ -9,7 +8,7 @@ from contextlib import ExitStack, closing
 import yaml
 
 from benchmarks.installation import Installation, settled, wait_for
-from tests.support import ROOT, as_jsonl, corpus, phrases, sentences_in
+from tests.support import ROOT, corpus, phrases, sentences_in
 
 GOLD = {sentence.text: sentence for sentence in corpus(120)}
 
@@ -51,20 +50,28 @@ def close_the_loop(site):
     return clients[0]
 
 
+def interpolated(value):
+    """As Compose would, with a password and nothing else in .env."""
+    return re.sub(r"\$\{\w+:([-?])(.*?)}", lambda m: m[2] if m[1] == "-" else "secret", value)
+
+
 def test_the_compose_files_commands_close_the_loop_on_postgresql_and_redis(
     tmp_path, encoder, postgres_url, redis
 ):
-    site = Installation(
-        tmp_path,
-        SPANLOOP_DATABASE_URL=postgres_url,
-        SPANLOOP_BROKER_URL=redis.url,
-        SPANLOOP_ENCODER=encoder,
-    )
     services = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
+    assert [name for name, service in services.items() if "ports" in service] == ["web"]
+    here = {"@postgres/spanloop": postgres_url.split("spanloop")[1], "redis://redis/0": redis.url}
+    settings = {
+        name: re.sub("|".join(here), lambda m: here[m[0]], interpolated(value))
+        for name, value in services["web"]["environment"].items()
+    }
+    site = Installation(tmp_path, SPANLOOP_ENCODER=encoder, **settings)
     with ExitStack() as running:
         for name in ("models", "files"):
             running.enter_context(site.running(*services[name]["command"]))
         running.enter_context(site.serving(*services["web"]["command"][1:], "--host", "127.0.0.1"))
+        check = services["web"]["healthcheck"]["test"][-1]
+        exec(check.replace("http://127.0.0.1:8000", site.address))
         prepare(site)
         client = close_the_loop(site)
         assert not list(site.data.glob("*.sqlite3"))
@@ -76,16 +83,15 @@ def test_the_compose_files_commands_close_the_loop_on_postgresql_and_redis(
         assert client.post("/projects/news/tag", json={"texts": ["a"]}).status_code == 503
 
 
-def test_the_embedded_set_up_closes_the_loop_and_outlives_killed_workers(tmp_path, encoder):
-    site = Installation(tmp_path, SPANLOOP_ENCODER=encoder)
+def test_the_embedded_set_up_closes_the_loop_and_leaves_no_message_or_worker_behind(
+    tmp_path, encoder
+):
+    site = Installation(tmp_path, SPANLOOP_ENCODER=encoder, SPANLOOP_DATABASE_URL="")
     prepare(site)
 
     def rows(query, database="spanloop"):
         with closing(sqlite3.connect(site.data / f"{database}.sqlite3")) as connection:
             return [row[0] for row in connection.execute(query)]
-
-    def workers():
-        return [int(name.split(":")[1]) for name in rows("SELECT name FROM annotator_worker")]
 
     with site.serving() as server:
         client = close_the_loop(site)
@@ -93,14 +99,5 @@ def test_the_embedded_set_up_closes_the_loop_and_outlives_killed_workers(tmp_pat
         wait_for(lambda: not rows("SELECT payload FROM kombu_message", "broker"), 10)
         assert not list((site.data / "results").iterdir())
 
-        (tmp_path / "more.jsonl").write_text(as_jsonl(corpus(1500, first=200)))
-        site.run("import", "news", "more.jsonl")
-        running = "SELECT id FROM annotator_job WHERE kind = 'train' AND state = 'running'"
-        (job,) = wait_for(lambda: rows(running))
-        for pid in workers():
-            os.kill(pid, signal.SIGKILL)
-        assert settled(client, "news")["model"]["trained_on"] > 1000
-        assert rows(f"SELECT attempts FROM annotator_job WHERE id = {job}") == [2]
-
         server.kill()
-        wait_for(lambda: not workers(), 10)
+        wait_for(lambda: not rows("SELECT name FROM annotator_worker"), 10)

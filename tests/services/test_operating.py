@@ -20,7 +20,8 @@ from tests.support import ROOT
 def install(tmp_path, encoder):
     def new(name, **environment):
         (tmp_path / name).mkdir()
-        return Installation(tmp_path / name, SPANLOOP_ENCODER=encoder, **environment)
+        embedded = {"SPANLOOP_ENCODER": encoder, "SPANLOOP_DATABASE_URL": "", "SPANLOOP_URL": ""}
+        return Installation(tmp_path / name, **embedded | environment)
 
     return new
 

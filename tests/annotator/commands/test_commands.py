@@ -82,7 +82,7 @@ def test_a_failure_is_one_line_on_standard_error(command, message):
 
 
 def test_the_project_commands_work_with_no_server(folder):
-    site = Installation(folder)
+    site = Installation(folder, SPANLOOP_DATABASE_URL="")
     failed = site.run("import", "news", "train.jsonl", "bad.conll", "--strict", check=False)
     assert (failed.returncode, failed.stderr[:25]) == (1, "Error: bad.conll, line 3:")
     assert 'no project "news"' in site.run("export", "news", check=False).stderr

@@ -1,3 +1,4 @@
+import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
@@ -81,6 +82,7 @@ def test_after_the_first_hundred_some_random_sentences_are_blind(ann, upload):
     assert all(Sentence.objects.get(pk=pk).in_check_set for pk in ids(blind))
 
 
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="it reads SQLite's query plans")
 def test_saving_and_asking_for_more_never_scans_or_sorts_the_pile(ann, upload, work):
     upload(corpus(30))
     upload(corpus(40, first=100), mode="text")
