@@ -1,6 +1,8 @@
 """The web server of `spanloop serve`."""
 
+import ctypes
 import os
+import platform
 import signal
 import socket
 import webbrowser
@@ -11,6 +13,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
+from django.db import connection
 from django.urls import reverse
 from waitress.server import create_server
 
@@ -22,6 +25,7 @@ from tagger.formats.limits import MAX_FILE_BYTES
 
 THREADS = 8
 
+_M_ARENA_MAX = -8
 _CONNECTIONS = 900  # each browser keeps a few open, and a process may have 1,024 files
 _BEHIND_A_PROXY: dict[str, Any] = {
     "trusted_proxy": "*",
@@ -77,6 +81,12 @@ def _name_of(host: str) -> str:
 
 
 def _server_on(listener: socket.socket, host: str) -> Callable[[], None]:
+    if platform.libc_ver()[0] == "glibc":
+        # A heap for each thread costs tens of megabytes, and only one of them runs at a time.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+    if connection.vendor == "sqlite":
+        # Each thread's cache of pages is emptied whenever another writes, so it can be small.
+        connection.settings_dict["OPTIONS"]["init_command"] += "; PRAGMA cache_size=-400"
     settings.ALLOWED_HOSTS += [socket.gethostname() if host in _EVERY_ADDRESS else _name_of(host)]
     return create_server(
         get_wsgi_application(),

@@ -94,7 +94,7 @@ def together(people, step="save_and_next", duration=10, every=0.0):
 
 
 def beside_peers(options):
-    print_header("tool", *TIMES, f"{CROWD} people: saves a second", *TIMES, "errors")
+    print_header("tool", *TIMES, f"{CROWD} people: saves a second", *TIMES, "errors", "MB")
     sentences = workload(SIZE, "conll2003")
     for kind, address in ((Doccano, options.doccano), (LabelStudio, options.label_studio)):
         if address:
@@ -110,7 +110,8 @@ def beside_peers(options):
     ):
         with spanloop(sentences, team=False) as ours:
             first, *others = ours.annotators(CROWD + 1)
-            print_row(f"Spanloop: {name}", *alone(first, step), *together(others, step))
+            figures = *alone(first, step), *together(others, step), megabytes(ours.server.pid)
+            print_row(f"Spanloop: {name}", *figures)
 
 
 def at_scale(options):

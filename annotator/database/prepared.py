@@ -4,7 +4,6 @@ This reaches into Django's compiler, which is why the project stays on one minor
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from copy import copy
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache, wraps
 from itertools import count
@@ -61,11 +60,20 @@ class _Plan:
     def rows(self, values: list[object]) -> list[Any]:
         pairs = zip(self._places, self._constants, strict=True)
         parameters = [constant if place is None else values[place] for place, constant in pairs]
-        compiler, queryset = copy(self._compiler), self._queryset.all()
-        compiler.connection = connections[DEFAULT_DB_ALIAS]  # each thread has its own
-        compiler.as_sql = lambda: (self._sql, parameters)
-        queryset.query.get_compiler = lambda *_, **__: compiler
-        return list(queryset)
+        compiler = _with(
+            self._compiler,
+            connection=connections[DEFAULT_DB_ALIAS],  # each thread has its own
+            as_sql=lambda: (self._sql, parameters),
+        )
+        query = _with(self._queryset.query, get_compiler=lambda *_, **__: compiler)
+        return list(self._queryset._iterable_class(_with(self._queryset, _query=query)))
+
+
+def _with(original: Any, **changes: object) -> Any:
+    """A shallow copy. `copy` would have a queryset fetch its rows."""
+    changed = object.__new__(type(original))
+    changed.__dict__ = original.__dict__ | changes
+    return changed
 
 
 def _is_usual(value: object) -> bool:

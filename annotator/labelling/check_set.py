@@ -24,8 +24,12 @@ _DRAWN_AT_ONCE = 2000  # keeps each transaction short
 
 
 def is_draw_due(project: Project) -> bool:
-    percent, turn = _percent(project), project.handed_out
-    return (turn + 1) * percent // 100 > turn * percent // 100
+    def is_due_at(percent: int) -> bool:
+        return (project.handed_out + 1) * percent // 100 > project.handed_out * percent // 100
+
+    # Which of the two holds takes a query, and mostly neither is due.
+    either = is_due_at(project.check_percent) or is_due_at(project.later_check_percent)
+    return either and is_due_at(_percent(project))
 
 
 def draw_at_random(project: Project) -> Sentence | None:
