@@ -18,7 +18,7 @@ _READY = """(last) => {
 _GLANCE_MS = 270
 
 
-def correct(page, api, gold, count):
+def correct(page, api, gold, count, before_key=lambda number, key: None):
     """Yield the keys that each sentence took."""
     script = Path(__file__).with_name("route.js")
     page.route("**/route.js", lambda route: route.fulfill(path=script), times=1)
@@ -29,6 +29,7 @@ def correct(page, api, gold, count):
         spans = [span.as_dict() for span in gold[page.text_content("#sentence")]]
         keys = [*route.evaluate("(module, gold) => module.route(gold)", spans), "Enter"]
         for key in keys:
+            before_key(number, key)
             page.keyboard.press(key)
         yield keys
         if number % CATCH_UP_EVERY == 0 or number == count:

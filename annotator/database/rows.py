@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import orjson
+from django.apps import apps
 from django.db import connection
 from django.db.models import Model
 
@@ -57,3 +58,11 @@ def save_fields(row: Model, *names: str) -> None:
 
 def as_json(value: object) -> str | None:
     return None if value is None else orjson.dumps(value).decode()
+
+
+def refresh_statistics() -> None:
+    """After many new rows. Until its own next look, PostgreSQL would plan for the old sizes."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            own = apps.get_app_config("annotator").get_models()
+            cursor.execute(f"ANALYZE {', '.join(model._meta.db_table for model in own)}")

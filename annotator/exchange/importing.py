@@ -6,6 +6,7 @@ from operator import itemgetter
 
 from django.db.models import Exists, OuterRef
 
+from annotator.database.rows import refresh_statistics
 from annotator.exchange.duplicates import Duplicates
 from annotator.exchange.models import Import, ImportReport
 from annotator.exchange.operations import ImportRequest
@@ -32,6 +33,7 @@ from tagger.text.documents import Document
 from tagger.text.language import detect_language
 
 _LANGUAGE_SAMPLE = 200
+_MANY_SENTENCES = 5000
 
 
 def warm_up() -> None:
@@ -75,6 +77,8 @@ def _import_files(run: Run, request: ImportRequest, files: Sequence[File]) -> Me
     for split, group in groupby(new_documents(), itemgetter(0)):
         for _ in stage.write(split, map(itemgetter(1), group)):
             run.progress("Importing", report.bytes_read / size)
+    if sum(source.sentences for source in stage.sources.values()) >= _MANY_SENTENCES:
+        refresh_statistics()
     if Import.Split.DEV not in stage.sources:
         sources = [one for one in stage.sources.values() if one.split != Import.Split.TEST]
         draw_from_import(project, sources)

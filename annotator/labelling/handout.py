@@ -15,6 +15,7 @@ from annotator.labelling.check_set import draw_at_random, draw_in_turn, is_draw_
 from annotator.labelling.gold import standing
 from annotator.labelling.models import UNFINISHED, Reservation, Revision, Sentence
 from annotator.labelling.queries import (
+    UNRESERVED,
     free_sentences,
     last_revisions,
     outdated_sentences,
@@ -99,7 +100,7 @@ def take_back_skipped(user: User, project: Project) -> int:
     require_role(user, project, Role.ANNOTATOR)
     lock_project(project)
     skipped = sentences_in(project, Sentence.State.SKIPPED)
-    ids = skipped.filter(revisions__user=user, reservation=None).values_list("pk", flat=True)
+    ids = skipped.filter(UNRESERVED, revisions__user=user).values_list("pk", flat=True)
     expiry = timezone.now() + RESERVED_FOR
     reservations = [
         Reservation(sentence_id=pk, project=project, user=user, expires_at=expiry)
@@ -172,12 +173,12 @@ def _choose(user: User, project: Project) -> Sentence | None:
 
 @prepared
 def _assigned(user: User, project: Project) -> QuerySet[Sentence]:
-    return _unseen(user, project).filter(reservation=None, assignee=user)[:1]
+    return _unseen(user, project).filter(UNRESERVED, assignee=user)[:1]
 
 
 @prepared
 def _left(user: User, project: Project, *, state: Sentence.State) -> QuerySet[Sentence]:
-    return _unseen(user, project).filter(reservation=None, assignee=None, state=state)[:1]
+    return _unseen(user, project).filter(UNRESERVED, assignee=None, state=state)[:1]
 
 
 @prepared
@@ -193,7 +194,7 @@ def _unseen(user: User, project: Project) -> QuerySet[Sentence]:
 @prepared
 def _best_of_window(project: Project) -> QuerySet[Sentence]:
     window = Sentence.objects.filter(prediction__project=project, state=Sentence.State.OPEN)
-    return window.filter(reservation=None, assignee=None).order_by("-prediction__worth")[:1]
+    return window.filter(UNRESERVED, assignee=None).order_by("-prediction__worth")[:1]
 
 
 def _following(user: User, project: Project, count: int, after: Sentence) -> list[Sentence]:

@@ -15,6 +15,9 @@ from annotator.projects.models import Project
 from tagger.text import documents
 from tagger.text.spans import Range, Span
 
+# With an outer join, PostgreSQL would expect next to no rows, and sort the whole pile.
+UNRESERVED = ~Q(pk__in=Reservation.objects.values("sentence"))
+
 _DOCUMENTS_AT_ONCE = 100
 
 
@@ -91,7 +94,7 @@ def outdated_sentences(project: Project, labels: Labels) -> QuerySet[Sentence]:
 
 def free_sentences(project: Project) -> QuerySet[Sentence]:
     """Those that nobody has answered, skipped, reserved or been assigned, in reading order."""
-    rows = sentences_in(project, Sentence.State.OPEN).filter(reservation=None, assignee=None)
+    rows = sentences_in(project, Sentence.State.OPEN).filter(UNRESERVED, assignee=None)
     return rows.order_by("position")
 
 

@@ -14,6 +14,7 @@ from django.core.management import call_command
 from django.db import DatabaseError, transaction
 from pydantic import BaseModel
 
+from annotator.database.rows import refresh_statistics
 from annotator.site import tables
 from annotator.storage import fetched, publish
 from tagger.errors import TaggerError
@@ -78,6 +79,7 @@ def restore(path: Path, progress: Progress = unreported) -> None:
                 raise TaggerError("The backup needs a newer Spanloop. Upgrade it.")
             call_command("migrate", tables.APP, migration, verbosity=0, skip_checks=True)
             _unpack(archive, tables.tables_at(migration), progress)
+        refresh_statistics()
     except (BadZipFile, DatabaseError, EOFError, KeyError, ValueError, zlib.error) as error:
         raise TaggerError(
             "{file} could not be restored as a backup: {reason}", file=path, reason=error

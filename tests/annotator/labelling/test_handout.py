@@ -1,4 +1,3 @@
-import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
@@ -82,16 +81,17 @@ def test_after_the_first_hundred_some_random_sentences_are_blind(ann, upload):
     assert all(Sentence.objects.get(pk=pk).in_check_set for pk in ids(blind))
 
 
-@pytest.mark.skipif(connection.vendor != "sqlite", reason="it reads SQLite's query plans")
 def test_saving_and_asking_for_more_never_scans_or_sorts_the_pile(ann, upload, work):
     upload(corpus(30))
-    upload(corpus(40, first=100), mode="text")
+    upload(corpus(6000, first=100), mode="text")
     work()
     with CaptureQueriesContext(connection) as queries:
         ann.save(ann.next(5)[0])
         ann.project()
     for sql in (query["sql"] for query in queries if query["sql"].startswith("SELECT")):
         with connection.cursor() as cursor:
-            plan = str(cursor.execute(f"EXPLAIN QUERY PLAN {sql}").fetchall())
+            cursor.execute(f"{connection.ops.explain_prefix} {sql}")
+            plan = str(cursor.fetchall())
         assert "SCAN annotator_sentence" not in plan, sql
+        assert "Seq Scan on annotator_sentence" not in plan, sql
         assert not ("INDEX sentences_" in plan and "TEMP B-TREE" in plan), sql
