@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test install lint messages
+.PHONY: run test test-tools every-test other-checks install lint messages
 
 run: install
 	@$(BIN)/spanloop serve $(ARGS)
@@ -16,11 +16,26 @@ install: .venv/.installed
 node_modules/.package-lock.json: package-lock.json
 	npm ci --no-audit --no-fund
 
-test: install
+# Tests start many processes, which should not each compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest
+SIDE_BY_SIDE := $(MAKE) --no-print-directory --jobs 2
+DATABASE_TESTS := tests/annotator --ignore tests/annotator/commands -m "not learning"
+
+test:
+	@$(SIDE_BY_SIDE) install test-tools
+	@$(SIDE_BY_SIDE) every-test other-checks
+
+test-tools:
 	@bash .ci/install-test-tools
-	@$(MAKE) --no-print-directory lint
+
+# The longest files start first.
+every-test:
+	$(PYTEST) --numprocesses 3 --dist loadfile --no-loadscope-reorder $(ARGS)
+
+other-checks: lint
 	node --test tests/frontend/*.test.js
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+	$(if $(ARGS)$(DATABASE),,DATABASE=postgresql $(PYTEST) $(DATABASE_TESTS))
 
 lint: install node_modules/.package-lock.json
 	$(BIN)/ruff check .

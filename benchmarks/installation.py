@@ -14,12 +14,13 @@ import httpx
 SPANLOOP = Path(sys.executable).with_name("spanloop")
 
 
-def wait_for(condition, seconds=120, every=0.05):
-    deadline = time.monotonic() + seconds
+def wait_for(condition, seconds=120, every=None):
+    """By default it asks ever less often, since asking takes a core from what is waited for."""
+    began = time.monotonic()
     while not (result := condition()):
-        if time.monotonic() > deadline:
+        if (waited := time.monotonic() - began) > seconds:
             raise TimeoutError(f"Still false after {seconds} s: {condition}")
-        time.sleep(every)
+        time.sleep(every or min(0.25, 0.02 + waited / 25))
     return result
 
 

@@ -24,3 +24,6 @@ if os.environ.get("DATABASE") == "postgresql":
 from annotator.settings import *  # noqa: E402, F403
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+if "SPANLOOP_DATABASE_URL" not in os.environ:
+    # pytest-django knows only Django's own SQLite backend by name.
+    DATABASES["default"]["TEST"] = {"NAME": f"{DATA_DIR}/test.sqlite3"}  # noqa: F405

@@ -134,6 +134,7 @@ def test_agreement_on_blind_sentences_is_apart(project, shared, ann, member, rit
     assert [person["done"] for person in team["people"]] == [2, 2]
 
 
+@pytest.mark.learning
 def test_likely_mistakes_come_with_their_fix_and_a_dismissed_one_stays_dismissed(
     project, upload, rita, work
 ):
@@ -154,6 +155,7 @@ def test_likely_mistakes_come_with_their_fix_and_a_dismissed_one_stays_dismissed
     assert sorted(counts[:2]) == [1, 2]
 
 
+@pytest.mark.learning
 @pytest.mark.parametrize("reads", [True, False])
 def test_someone_who_accepts_everything_shows(project, upload, ann, rita, work, client, reads):
     gold = corpus(60)

@@ -19,6 +19,8 @@ from tagger.models import recipes
 from tagger.models.folder import read_config
 from tests.support import corpus, sentences_in
 
+pytestmark = pytest.mark.learning
+
 TEXTS = corpus(10, first=900)
 
 

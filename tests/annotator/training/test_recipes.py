@@ -17,6 +17,8 @@ from tagger.models.recipes import RECIPES
 from tagger.text.spans import Span
 from tests.support import corpus, marked, phrases, quickened, sentences_in, tagged
 
+pytestmark = pytest.mark.learning
+
 RAW = "Omar moved to Oslo after 999 years."
 
 

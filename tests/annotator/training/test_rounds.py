@@ -15,6 +15,8 @@ from tagger.models.folder import read_config
 from tagger.text.spans import Span
 from tests.support import corpus, marked
 
+pytestmark = pytest.mark.learning
+
 
 def notices(caller):
     return " ".join(notice["text"] for notice in caller.project()["notices"])

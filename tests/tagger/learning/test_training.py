@@ -28,7 +28,8 @@ def f1(model, gold):
 @pytest.mark.parametrize("language", ["en", "zh"])
 @pytest.mark.parametrize("recipe", ["quick", "compact", "features"])
 def test_each_recipe_learns(recipe, language, encoder):
-    model = tagger.train(corpus(60, language), recipe, encoder=encoder)
+    # Numbers of the test's length: a random encoder's vectors change with every position.
+    model = tagger.train(corpus(60, language, first=100), recipe, encoder=encoder)
     assert model.language == language
     assert f1(model, corpus(30, language, first=500)) > 0.95
 
