@@ -1,5 +1,6 @@
 """Running a project's stored models in a worker."""
 
+import gc
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -67,7 +68,7 @@ def require_loadable(project: Project) -> TrainedModel:
 
 
 def release_idle() -> None:
-    """Give back the memory of models that nobody has used for a while, and of their encoders."""
+    """Give back freed memory, and that of models and encoders that have long been unused."""
     since = time.monotonic() - settings.IDLE_SECONDS
     with _loaded_lock:
         idle = [path for path, (_, used) in _loaded.items() if used < since]
@@ -76,7 +77,9 @@ def release_idle() -> None:
     if idle:
         _check_predictions.cache_clear()
         forget_unused_encoders()
-        return_memory()
+        gc.collect()
+        torch.cuda.empty_cache()
+    return_memory()
 
 
 def predictor(model: TrainedModel, labels: Labels) -> Predictor:

@@ -1,7 +1,6 @@
 """Where a model runs, and in what precision."""
 
 import ctypes
-import gc
 import platform
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -48,9 +47,7 @@ def mixed_precision(device: torch.device, enabled: bool) -> AbstractContextManag
 
 
 def return_memory() -> None:
-    """Both allocators keep what has been freed, unless they are told to give it back."""
-    gc.collect()
-    torch.cuda.empty_cache()
+    """glibc keeps what has been freed, and so grows with every round, unless it is told."""
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)
 
