@@ -23,8 +23,7 @@ from annotator.supervisor import supervised, when_released
 from tagger.errors import TaggerError
 from tagger.formats.limits import MAX_FILE_BYTES
 
-THREADS = 8
-
+_THREADS = 8
 _M_ARENA_MAX = -8
 _CONNECTIONS = 900  # each browser keeps a few open, and a process may have 1,024 files
 _BEHIND_A_PROXY: dict[str, Any] = {
@@ -91,7 +90,7 @@ def _server_on(listener: socket.socket, host: str) -> Callable[[], None]:
     return create_server(
         get_wsgi_application(),
         sockets=[listener],
-        threads=THREADS,
+        threads=_THREADS,
         connection_limit=_CONNECTIONS,
         max_request_body_size=MAX_FILE_BYTES + 2**20,
         asyncore_use_poll=True,

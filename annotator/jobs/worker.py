@@ -54,7 +54,7 @@ def run_worker(queues: Sequence[str], *, supervised: bool = False) -> None:
     if hasattr(os, "nice"):
         os.nice(10)
     os.environ["CELERY_SKIP_CHECKS"] = "1"
-    # torch would keep a compiled kernel for each of 1,024 shapes of batch: hundreds of megabytes.
+    # Memory would creep up, as torch keeps a compiled kernel for each of 1,024 shapes of batch.
     os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "32")
     stopping, about = Event(), dict[str, str]()
     for number in (signal.SIGINT, signal.SIGTERM):
